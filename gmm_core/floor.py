@@ -1,0 +1,67 @@
+"""The guard against singular covariances: a floor that moves with the data's units.
+
+Raising small eigenvalues to a floor is the M-step's exact answer under the constraint Σ ≥ floor,
+so the likelihood still never falls. Adding a ridge would break that promise.
+"""
+
+import numpy as np
+
+from gmm_core.checks import Array, check_non_negative
+from gmm_core.covariance import diagonal, diagonal_matrices, is_diagonal
+from gmm_core.mixture import Mixture
+
+REGULARIZATION = 1e-12
+ROUNDING = 1e-24  # stands in for a regularization of 0: less than this is rounding error
+FLATTEST = 1e-13  # an ellipse flatter than this, in variance, has no reliable Cholesky factor
+SPREAD_SAMPLE = 2048
+
+
+def spread(x: Array) -> Array:
+    """Each column's width with the empty stretches left out: x (D, N) -> (D,).
+
+    Near the standard deviation for one bell curve, but neither an outlier nor the distance
+    between clusters inflates it. A constant column has spread 1.
+    """
+    sample = np.sort(x[:, :: 1 + x.shape[1] // SPREAD_SAMPLE], axis=1)
+    widths = np.ones(len(x))
+    for d, gaps in enumerate(np.diff(sample, axis=1)):
+        gaps = np.sort(gaps[gaps > 0])
+        if len(gaps):
+            widths[d] = gaps[(len(gaps) - 1) // 2] * len(gaps) / 2
+        elif np.ptp(x[d]) > 0:
+            widths[d] = np.ptp(x[d])
+    return widths
+
+
+def variance_floor(
+    x: Array, regularization: float = REGULARIZATION, covariance_type: str = "full"
+) -> Array:
+    """The least variance along each column: x (D, N) -> (D,)."""
+    check_non_negative("regularization", regularization)
+    last_digit = 4 * np.spacing(np.abs(x[:, 0]))  # of a float64 at the data's offset
+    floor = np.maximum(max(regularization, ROUNDING) * spread(x) ** 2, last_digit**2)
+    floor = np.maximum(floor, 1e-290)
+    return np.full_like(floor, floor.min()) if covariance_type == "spherical" else floor
+
+
+def above_floor(weights: Array, means: Array, covariances: Array, floor: Array) -> Mixture:
+    """The mixture with no covariance (..., K, D, D) narrower than floor (D,) in any direction."""
+    floor = np.maximum(floor, FLATTEST * diagonal(covariances))  # (..., K, D)
+    try:
+        mixture = Mixture.unchecked(weights, means, covariances)
+        # trace(Σ⁻¹ floor) < 1 proves that all is well, without an eigendecomposition.
+        W = mixture.whiteners
+        if np.einsum("...ij,...ij,...j->...", W, W, floor).max() < 1:
+            return mixture
+    except np.linalg.LinAlgError:
+        pass
+    if is_diagonal(covariances):
+        floored = (diagonal(covariances) / floor).min(axis=-1) < 1
+        raised = diagonal_matrices(np.maximum(diagonal(covariances), floor), means.shape[-1])
+    else:
+        unit = np.sqrt(floor[..., :, None]) * np.sqrt(floor[..., None, :])
+        values, vectors = np.linalg.eigh(covariances / unit)
+        floored = values[..., 0] < 1
+        lift = (vectors * np.maximum(1 - values, 0)[..., None, :]) @ vectors.mT
+        raised = covariances + unit * (lift + lift.mT) / 2
+    return Mixture.unchecked(weights, means, raised, floored)
