@@ -1,0 +1,214 @@
+"""Online EM: one E-step and one M-step per batch, remembering only the moments.
+
+    memory ← keep · memory + the moments of the new batch
+
+The batch's share of the memory is the step size γ, and γ = 1 is plain EM on that batch. On a
+steady stream γ shrinks, so the estimate settles. A forgetting factor keeps γ from shrinking, so the
+mixture follows clusters that move. The method is Cappé and Moulines's (2009).
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gmm_core import em
+from gmm_core.checks import Array, DataError, as_rows, check_choice, check_count
+from gmm_core.covariance import COVARIANCE_TYPES
+from gmm_core.floor import variance_floor
+from gmm_core.mixture import Mixture
+from gmm_core.moments import Moments
+from gmm_core.points import Points
+from gmm_core.selection import fit
+from gmm_core.starts import from_means
+from gmm_core.variants.common import check_between, moments_of
+
+# Early batches were shared out by a poor mixture, so even a steady stream must let them fade:
+# the point that came n-th of N counts (n / N) ** FADING.
+FADING = 3
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class OnlineStep:
+    """The mixture after `batch` batches, as it meets the next one."""
+
+    batch: int
+    mixture: Mixture
+    log_likelihood: float  # of that next batch, summed, before anything is learnt from it
+    size: int  # rows in that batch; the last step has none, and so a log-likelihood of 0
+    seen: int  # rows in the earlier batches
+    step_size: float  # γ of the update that gave this mixture
+    revived: tuple[int, ...]  # the starved components that this update restarted
+    stop: Literal["exhausted"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """All that online EM carries from one batch to the next. Make one with `begin`."""
+
+    k: int
+    covariance_type: str
+    forgetting: float
+    least_memory: int | None
+    seed: int
+    start: Mixture | None
+    latest: Mixture | None  # None until the first batch, if there is no start
+    memory: Moments | None = None  # None until enough rows have come
+    waiting: Array | None = None  # the rows so far, while they are too few to learn from
+    floor: Array | None = None  # (D,)
+    seen: int = 0
+    step_size: float = 0.0
+    revived: tuple[int, ...] = ()
+
+    @property
+    def mixture(self) -> Mixture:
+        if self.latest is None:
+            raise DataError("there is no mixture until the first batch has come", "empty")
+        return self.latest
+
+    def update(self, batch: ArrayLike) -> "Learner":
+        """The learner after one more batch (n, D)."""
+        return m_step(expect(self, batch)[0])
+
+
+def expect(learner: Learner, batch: ArrayLike) -> tuple[Learner, Array]:
+    """Fold a batch's moments into the memory. Also gives the batch's log-likelihood."""
+    rows = as_rows(batch, learner.latest and learner.latest.dimension)
+    n, D = rows.shape
+    least = learner.least_memory or 10 * learner.k * (D + 1)
+    learner = replace(learner, seen=learner.seen + n)
+    if learner.memory is None:
+        learner = _warm_up(learner, rows, least)
+        return learner, learner.mixture.log_density(rows).sum()
+
+    points = Points(rows, learner.covariance_type)
+    moments, log_likelihood = em.expect(points, learner.mixture)
+    remembered = float(learner.memory.count.sum())
+    keep = min(1 - learner.forgetting, (1 - n / learner.seen) ** FADING)
+    keep = max(keep, min(1, (least - n) / remembered))  # a few rows never replace all we know
+    memory, revived = _revive(moments + learner.memory * keep, learner.mixture, rows)
+    step_size = n / (n + keep * remembered)
+    return replace(learner, memory=memory, step_size=step_size, revived=revived), log_likelihood
+
+
+def _warm_up(learner: Learner, rows: Array, least: int) -> Learner:
+    """Pool the first batches: an M-step on a handful of rows would collapse every component."""
+    if learner.waiting is not None:
+        rows = np.concatenate([learner.waiting, rows])
+    mixture = learner.start
+    if mixture is None:
+        distinct = np.unique(rows, axis=0)
+        if len(distinct) < learner.k:  # nothing to fit yet, however long this goes on
+            means = np.resize(distinct, (learner.k, rows.shape[1]))
+            stand_in = from_means(rows, means, learner.covariance_type)
+            waiting = rows.copy() if len(rows) < least else distinct
+            return replace(learner, latest=stand_in, waiting=waiting)
+        mixture = fit(rows, learner.k, learner.covariance_type, learner.seed).mixture
+    if len(rows) < least:
+        return replace(learner, latest=mixture, waiting=rows.copy())
+    points = Points(rows, learner.covariance_type)
+    memory, revived = _revive(em.expect(points, mixture)[0], mixture, rows)
+    floor = variance_floor(points.x, covariance_type=learner.covariance_type)
+    learner = replace(learner, latest=mixture, waiting=None, floor=floor)
+    return replace(learner, memory=memory, step_size=1.0, revived=revived)
+
+
+def _revive(memory: Moments, mixture: Mixture, rows: Array) -> tuple[Moments, tuple[int, ...]]:
+    """Restart the components that have too few points left to hold a shape."""
+    enough = mixture.dimension + 1
+    starved = memory.count < min(enough, 0.1 * memory.count.mean())
+    if not starved.any():
+        return memory, ()
+    typical = memory.scatter[~starved].sum(axis=0) / memory.count[~starved].sum()  # (D, D)
+    mean = np.where(starved[:, None], mixture.means, memory.mean)
+    # The weakest moves to the worst-explained point, which is where a new cluster would show.
+    mean[memory.count.argmin()] = rows[mixture.log_density(rows).argmin()]
+    count = np.where(starved, min(2 * enough, 0.2 * memory.count.mean()), memory.count)
+    scatter = np.where(starved[:, None, None], count[:, None, None] * typical, memory.scatter)
+    return Moments(count, mean, scatter), tuple(np.flatnonzero(starved).tolist())
+
+
+def m_step(learner: Learner) -> Learner:
+    """EM's own M-step, on the memory."""
+    if learner.memory is None or learner.floor is None:
+        return learner
+    mixture = em.m_step(learner.memory, learner.covariance_type, learner.floor)
+    return replace(learner, latest=mixture)
+
+
+def begin(
+    start: Mixture | int,
+    covariance_type: str = "full",
+    *,
+    forgetting: float = 0.0,
+    seen: int = 0,
+    least_memory: int | None = None,
+    seed: int = 0,
+) -> Learner:
+    """A learner that waits for its first batch.
+
+    start         A mixture, or K: the mixture is then fitted to the first rows.
+    forgetting    The least share of the memory that each batch wipes out. 0 suits a steady
+                  stream; with 0.1 about the last ten batches count; 1 remembers nothing.
+    seen          The rows that the start was fitted to, if it should count as that much memory.
+    least_memory  Never estimate from fewer rows than this. By default 10 K (D + 1).
+    """
+    check_choice("covariance_type", covariance_type, COVARIANCE_TYPES)
+    check_between("forgetting", forgetting, 0, 1)
+    check_count("seen", seen, least=0)
+    check_count("least_memory", 1 if least_memory is None else least_memory)
+    check_count("seed", seed, least=0)
+    settings = (covariance_type, forgetting, least_memory, seed)
+    if not isinstance(start, Mixture):
+        check_count("start, unless it is a Mixture,", start)
+        if seen:
+            raise ValueError("seen needs a Mixture as the start")
+        return Learner(start, *settings, start=None, latest=None)
+    learner = Learner(start.k, *settings, start=start, latest=start)
+    if not seen:
+        return learner
+    floor = variance_floor(start.sample(256)[0].T, covariance_type=covariance_type)
+    return replace(learner, memory=moments_of(start, seen), floor=floor, seen=seen)
+
+
+def online_steps(
+    batches: Iterable[ArrayLike],
+    start: Mixture | int,
+    covariance_type: str = "full",
+    *,
+    forgetting: float = 0.0,
+    seen: int = 0,
+    least_memory: int | None = None,
+    seed: int = 0,
+) -> Iterator[OnlineStep]:
+    """Run online EM, lazily: one step as each batch (n, D) arrives, and one when they run out.
+
+    The settings are those of `begin`. Empty batches are skipped. Where the start is K, the first
+    batches are scored by a mixture that was fitted to them.
+    """
+    if getattr(batches, "ndim", None) in (1, 2):  # it would be read as one batch per row
+        raise TypeError("batches must be an iterable of tables, such as np.array_split(X, 100)")
+    learner = begin(
+        start,
+        covariance_type,
+        forgetting=forgetting,
+        seen=seen,
+        least_memory=least_memory,
+        seed=seed,
+    )
+    return _steps(learner, (batch for batch in batches if np.shape(batch)[:1] != (0,)))
+
+
+def _steps(learner: Learner, batches: Iterator[ArrayLike]) -> Iterator[OnlineStep]:
+    def expect_next(learner: Learner) -> tuple[Learner, Array]:
+        batch = next(batches, None)
+        return (learner, np.zeros(())) if batch is None else expect(learner, batch)
+
+    for i, (old, new, log_likelihood) in enumerate(em.iterate(learner, expect_next, m_step)):
+        size = new.seen - old.seen
+        state = (float(log_likelihood), size, old.seen, old.step_size, old.revived)
+        yield OnlineStep(i, new.mixture, *state, stop=None if size else "exhausted")
+        if not size:
+            return
