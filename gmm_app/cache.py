@@ -1,0 +1,99 @@
+"""Results kept between runs: once for everyone, or for one visitor when they have an upload.
+
+Streamlit's caches are bounded by entries rather than bytes, and would replay progress bars.
+"""
+
+import pickle
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from gmm_app import progress
+from gmm_app.text import language
+from gmm_app.visit import visit
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SHARED_BYTES = 200 * 2**20
+PRIVATE_BYTES = 100 * 2**20
+ENTRY_BYTES = 20_000  # charged for each entry, which bounds their number too
+
+
+class Cache:
+    """Drops what was used longest ago. Callers who want the same thing wait for the first."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget, self.used = budget, 0
+        self.entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self.pending: dict[Hashable, threading.Event] = {}
+        self.lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        while True:
+            with self.lock:
+                if key in self.entries:
+                    self.entries.move_to_end(key)
+                    return self.entries[key][0]
+                mine = threading.Event()
+                done = self.pending.setdefault(key, mine)
+            if done is mine:
+                break
+            while not done.wait(0.1):
+                progress.report()
+        try:
+            value = compute()
+            self._add(key, value, _weight(value))
+            return value
+        finally:  # also when the work is abandoned, so that the next in line takes it over
+            with self.lock:
+                self.pending.pop(key).set()
+
+    def _add(self, key: Hashable, value: Any, weight: int) -> None:
+        with self.lock:
+            self.entries[key] = value, weight
+            self.used += weight
+            while self.used > self.budget and len(self.entries) > 1:
+                self.used -= self.entries.popitem(last=False)[1][1]
+
+
+def _weight(value: object) -> int:
+    arrays: list[pickle.PickleBuffer] = []  # counted, not copied
+    rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
+    return ENTRY_BYTES + len(rest) + sum(array.raw().nbytes for array in arrays)
+
+
+shared = Cache(SHARED_BYTES)
+
+
+def _current() -> Cache:
+    if get_script_run_ctx(suppress_warning=True) and visit().private:
+        return st.session_state.setdefault("cache", Cache(PRIVATE_BYTES))
+    return shared
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    """For numbers. Arguments must be hashable; the result must pickle, and never be changed."""
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = function, args, tuple(kwargs.items())
+        return _current().get(key, lambda: function(*args, **kwargs))
+
+    return remembering
+
+
+def cached_by_language(function: Callable[P, T]) -> Callable[P, T]:
+    """For a result that holds words, such as a `Show`."""
+    in_language = cached(lambda _, *args, **kwargs: function(*args, **kwargs))
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        return in_language(language.get(), *args, **kwargs)
+
+    return remembering

@@ -1,0 +1,105 @@
+"""Widgets bound to settings, and the row above the picture that holds them.
+
+Labels are Markdown, so a user's text in one needs `escape.markdown`. The options of `select` are
+plain text.
+"""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cached_property
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gmm_app.settings import Choice, Flag, N, Number, Setting
+from gmm_app.text import language, t
+
+T = TypeVar("T")
+
+
+class Row:
+    def __init__(self) -> None:
+        self.outer = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
+
+    @cached_property
+    def main(self) -> DeltaGenerator:
+        return self.outer.container(horizontal=True, vertical_alignment="bottom", width="content")
+
+    @cached_property
+    def more(self) -> DeltaGenerator:
+        _ = self.main  # comes first
+        return self.outer.popover(t("shell.more"), key="more")
+
+
+row: ContextVar[Row] = ContextVar("row")
+
+
+def bar() -> DeltaGenerator:
+    """`with bar():` for the few controls that always show."""
+    return row.get().main
+
+
+def more() -> DeltaGenerator:
+    """`with more():` for those that fold away."""
+    return row.get().more
+
+
+def _bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict[str, Any]:
+    """A widget's key and callback, which keep it equal to the setting."""
+    key, value = f"{setting.name}-{language.get()}", setting.get()
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        if st.session_state[key] is not None:
+            setting.set(st.session_state[key])
+            if then:
+                then()
+
+    return {"key": key, "on_change": changed}
+
+
+def select(
+    setting: Choice[T],
+    label: str,
+    name: Callable[[T], str] = str,
+    *,
+    then: Callable[[], None] | None = None,
+    **widget: Any,
+) -> T:
+    names = {option: name(option) for option in setting.options}
+    widget = {"filter_mode": None, **widget}  # no typing, so a phone keeps its keyboard down
+    st.selectbox(label, names, format_func=names.__getitem__, **_bound(setting, then), **widget)
+    return setting.get()
+
+
+def segments(setting: Choice[T], label: str, name: Callable[[T], str] = str, **widget: Any) -> T:
+    names = {option: name(option) for option in setting.options}
+    widget = {"format_func": names.__getitem__, "required": True, **widget}
+    st.segmented_control(label, names, **_bound(setting), **widget)
+    return setting.get()
+
+
+def steps(setting: Choice[T], label: str, name: Callable[[T], str] = str, **widget: Any) -> T:
+    """A slider over the options, for a scale that is not even."""
+    names = {option: name(option) for option in setting.options}
+    st.select_slider(label, names, format_func=names.__getitem__, **_bound(setting), **widget)
+    return setting.get()
+
+
+def number(
+    setting: Number[N], label: str, *, then: Callable[[], None] | None = None, **widget: Any
+) -> N:
+    st.number_input(label, setting.low, setting.high, **_bound(setting, then), **widget)
+    return setting.get()
+
+
+def slider(setting: Number[N], label: str, **widget: Any) -> N:
+    st.slider(label, setting.low, setting.high, **_bound(setting), **widget)
+    return setting.get()
+
+
+def toggle(setting: Flag, label: str, **widget: Any) -> bool:
+    st.toggle(label, **_bound(setting), **widget)
+    return setting.get()

@@ -1,0 +1,77 @@
+"""Outlines to draw. Each is an (x, y) pair of arrays, in which NaN lifts the pen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import contourpy
+import numpy as np
+from numpy.typing import NDArray
+
+from gmm_core import Mixture
+from gmm_core.checks import Array
+
+Outline = tuple[NDArray[Any], NDArray[Any]]
+
+MASS = 0.95  # what an ellipse holds of its component
+_ANGLES = np.linspace(0, 2 * np.pi, 61)
+CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])  # (2, P)
+BELL = 4.5 * np.sinh(np.linspace(-1.5, 1.5, 61)) / np.sinh(1.5)  # in σ, closer near the peak
+
+
+def compact(values: Array) -> NDArray[Any]:
+    """Half the bytes, where single precision is still far finer than a pixel."""
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    size = max(-low, high)
+    return values.astype(np.float32) if 1e-25 < size < min(1e25, 1e3 * (high - low)) else values
+
+
+def ellipses(mixture: Mixture, mass: float = MASS) -> list[Outline]:
+    """For each component of a 2-D mixture, the ellipse that holds this much of it."""
+    radius = np.sqrt(-2 * np.log(1 - mass))  # the squared distance is χ² with 2 degrees
+    # A Cholesky factor changes smoothly with Σ, so a gliding ellipse never flips or spins.
+    factors = np.linalg.cholesky(mixture.covariances)
+    outlines = mixture.means[..., None] + radius * factors @ CIRCLE  # (K, 2, P)
+    return [(compact(x), compact(y)) for x, y in outlines]
+
+
+def bells(mixture: Mixture) -> list[Outline]:
+    """For each component of a 1-D mixture, π_k N(x | μ_k, σ_k²), closed along the axis."""
+    shape = np.exp(-(BELL**2) / 2)
+    return [
+        (compact(mean + np.sqrt(variance) * BELL), compact(np.exp(peak) * shape))
+        for mean, variance, peak in zip(
+            mixture.means.flat, mixture.covariances.flat, mixture.log_peaks, strict=True
+        )
+    ]
+
+
+def density(mixture: Mixture, limits: Sequence[float]) -> Outline:
+    """p(x) of a 1-D mixture, with extra points where a narrow component needs them."""
+    around = mixture.means + np.sqrt(mixture.covariances[:, 0]) * BELL[::2]
+    x = np.sort(np.concatenate([np.linspace(limits[0], limits[1], 140), around.ravel()]))
+    return compact(x), compact(np.exp(mixture.log_density(x)))
+
+
+class Grid:
+    """Points across a rectangle, for drawing any function of the plane."""
+
+    def __init__(self, x: Sequence[float], y: Sequence[float], size: int = 64) -> None:
+        self.x, self.y = np.linspace(x[0], x[1], size), np.linspace(y[0], y[1], size)
+        self.points = np.stack(np.meshgrid(self.x, self.y), axis=-1).reshape(-1, 2)  # (size², 2)
+
+    def above(self, values: Array, level: float) -> Outline:
+        """The outline of where values (size²,) exceed a level."""
+        z = values.reshape(len(self.y), len(self.x))
+        contours = contourpy.contour_generator(self.x, self.y, z, fill_type="ChunkCombinedOffset")
+        filled: Any = contours.filled(level, np.inf)
+        [points], [offsets] = filled
+        if points is None:
+            return np.zeros(0), np.zeros(0)
+        x, y = np.insert(points, offsets[1:-1].astype(int), np.nan, axis=0).T
+        return compact(x), compact(y)
+
+    def regions(self, scores: Array) -> list[Outline]:
+        """For scores (size², K), the outline of where each column is the largest."""
+        by_k = np.ascontiguousarray(scores.T)
+        rivals = (np.delete(by_k, k, 0).max(axis=0, initial=-1e300) for k in range(len(by_k)))
+        return [self.above(mine - rival, 0) for mine, rival in zip(by_k, rivals, strict=True)]

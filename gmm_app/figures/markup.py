@@ -1,0 +1,61 @@
+"""Small pieces of HTML for cards. Arguments are HTML already: escape users' text first."""
+
+from collections.abc import Iterable, Sequence
+
+from gmm_app.figures import style
+from gmm_app.figures.numbers import number
+from gmm_core.checks import Array
+from gmm_core.covariance import diagonal
+
+
+def heading(text: str, hint: str = "") -> str:
+    return f'<div class="gmm-heading">{text} <span class="gmm-hint">{hint}</span></div>'
+
+
+def coloured(k: int, text: str) -> str:
+    return f'<span class="gmm-k" style="--k:{style.colour(k)}">{text}</span>'
+
+
+def badge(k: int) -> str:
+    """A component's symbol and number."""
+    return coloured(
+        k, f'<span class="gmm-symbol" aria-hidden="true">{style.glyph(k)}</span> {k + 1}'
+    )
+
+
+def math(formula: str) -> str:
+    return f'<span class="gmm-math">{formula}</span>'
+
+
+def fraction(top: str, bottom: str) -> str:
+    return f'<span class="gmm-fraction"><span>{top}</span><span>{bottom}</span></span>'
+
+
+def vector(values: Array, units: Array | None = None) -> str:
+    """(D,), each to three digits of its unit. One value has no brackets."""
+    parts = [number(v, unit=None if units is None else units[d]) for d, v in enumerate(values)]
+    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
+
+
+def matrix(values: Array) -> str:
+    """A covariance matrix (D, D). One value has no brackets."""
+    if values.size == 1:
+        return number(values.item())
+    sd = diagonal(values) ** 0.5
+    cells = "".join(
+        f"<span>{number(value, unit=sd[i] * sd[j]) if value else 0}</span>"
+        for i, row in enumerate(values.tolist())
+        for j, value in enumerate(row)
+    )
+    columns = f"grid-template-columns:repeat({len(values)},auto)"
+    return f'<span class="gmm-matrix" style="{columns}">{cells}</span>'
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]], body_class: str = "") -> str:
+    """The first cell of each row names it."""
+    top = "".join(f'<th scope="col">{cell}</th>' if cell else "<td></td>" for cell in head)
+    body = "".join(
+        f'<tr><th scope="row">{name}</th>{"".join(f"<td>{cell}</td>" for cell in cells)}</tr>'
+        for name, *cells in rows
+    )
+    return f'<table><thead><tr>{top}</tr></thead><tbody class="{body_class}">{body}</tbody></table>'

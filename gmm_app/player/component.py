@@ -1,0 +1,45 @@
+"""Put a show on the page."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from gmm_app.player.assets import component
+from gmm_app.player.envelope import sealed
+from gmm_app.player.share import share_dialog
+from gmm_app.player.show import Show
+from gmm_app.visit import visit
+
+Event = dict[str, Any]
+Handlers = Mapping[str, Callable[[Event], None]]
+
+
+def play(show: Show, on: Handlers | None = None, *, key: str = "main") -> None:
+    """Draw a show. `on` maps an event's type to what it changes, before the page runs again.
+
+    The page's "main" show takes the keys, keeps its step in the URL and can be shared.
+    """
+    _draw(show, on or {}, key)
+
+
+def _draw(show: Show, on: Handlers, key: str) -> None:
+    me = visit()
+    name = f"player-{me.page}-{key}"
+
+    def receive() -> None:
+        # The browser repeats its latest events, so none is lost when reruns are merged.
+        for event in st.session_state[name].get("events") or []:
+            if event["serial"] > me.last_event:
+                me.last_event = event["serial"]
+                if event["type"] == "share":
+                    st.session_state["share"] = str(event["url"]), int(event["step"])
+                elif event["type"] in on:
+                    on[event["type"]](event)
+
+    main = key == "main"
+    start = {"step": me.step, "plays": me.plays} if main else {"step": None}
+    data = sealed(show, name=name, page=me.page, main=main, epoch=me.epoch, **start)
+    component("mount.js")(key=name, data=data, on_events_change=receive)
+    if main and "share" in st.session_state:
+        share_dialog(show, *st.session_state.pop("share"))

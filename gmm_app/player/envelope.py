@@ -1,0 +1,14 @@
+"""What goes to the browser with every show: the controls' words, the palette and the place."""
+
+from typing import Any
+
+from gmm_app.figures.style import COLOURS, SYMBOLS
+from gmm_app.player import wire
+from gmm_app.player.show import Show
+from gmm_app.text import catalogue, language
+
+
+def sealed(show: Show, **context: Any) -> bytes:
+    words = catalogue(language.get(), "player")
+    header = {"words": words, "colours": COLOURS, "symbols": SYMBOLS, **context}
+    return wire.prefixed(header, show.payload)

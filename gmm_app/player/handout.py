@@ -1,0 +1,46 @@
+"""A show as one HTML file with the same player, which needs no server and no network."""
+
+import base64
+import html
+import json
+import re
+
+from gmm_app.player.assets import PLOTLY, STATIC
+from gmm_app.player.envelope import sealed
+from gmm_app.player.show import Show
+from gmm_app.text import language
+
+PAGE = """<!doctype html>
+<html lang="{language}">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{css}</style>
+<script type="importmap">{modules}</script>
+<script>{plotly}</script>
+<body class="gmm-handout">
+<main><h1>{title}</h1><div id="player"></div></main>
+<script type="module">
+import {{ Player }} from "player.js";
+const bytes = Uint8Array.from(atob("{data}"), (letter) => letter.charCodeAt(0));
+new Player(document.getElementById("player"), null).load(bytes);
+</script>
+</html>
+"""
+
+
+def handout(show: Show, title: str, step: int = 0) -> str:
+    def inline(source: str) -> str:
+        # A data: module has no folder, so it imports its neighbours by the import map's names.
+        source = re.sub(r'from "\./', 'from "', source)
+        return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
+
+    modules = {path.name: inline(path.read_text("utf-8")) for path in STATIC.glob("*.js")}
+    return PAGE.format(
+        language=language.get(),
+        title=html.escape(title),
+        css=(STATIC / "player.css").read_text("utf-8"),
+        modules=json.dumps({"imports": modules}),
+        plotly=(PLOTLY / "plotly.min.js").read_text("utf-8"),
+        data=base64.b64encode(sealed(show, name="handout", main=True, epoch=0, step=step)).decode(),
+    )

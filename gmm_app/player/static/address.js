@@ -1,0 +1,24 @@
+// The address bar: Python's settings, with the step and presenter mode, which only we know.
+
+import { presenting } from "./dom.js";
+
+const state = { settings: null, page: null, step: null, stepOn: null };
+let timer;
+
+export function address() {
+  const stepped = state.step !== null && state.stepOn === state.page;
+  const parts = [state.settings, stepped ? `step=${state.step}` : "", presenting() ? "present=1" : ""];
+  const query = parts.filter(Boolean).join("&");
+  return `${location.origin}${location.pathname}${query && "?"}${query}`;
+}
+
+export function note(changes) {
+  Object.assign(state, changes);
+  const { pathname } = location;
+  clearTimeout(timer); // browsers limit how often the address may change
+  timer = setTimeout(() => {
+    if (state.settings !== null && pathname === location.pathname) history.replaceState(history.state, "", address());
+  }, 80);
+}
+
+addEventListener("gmm-present", () => note({}));

@@ -1,0 +1,23 @@
+// The player as a Streamlit component. Streamlit calls this again whenever the data changes.
+
+import { Player } from "./player.js";
+import { loadPlotly } from "./plotly.js";
+
+const players = new WeakMap();
+
+const equal = (a, b) => a?.length === b.length && a.every((byte, i) => byte === b[i]);
+
+export default async function ({ parentElement, data, setStateValue }, plotlyUrl) {
+  await loadPlotly(plotlyUrl);
+  if (!players.has(parentElement)) players.set(parentElement, new Player(parentElement, () => {}));
+  const player = players.get(parentElement);
+  player.report = (events) => setStateValue("events", events);
+  const unchanged = equal(player.bytes, data);
+  player.bytes = data;
+  // After an event that changed nothing, a dragged marker still has to go back.
+  await (unchanged ? player.arrange(true) : player.load(data));
+  return () => {
+    player.dispose();
+    players.delete(parentElement);
+  };
+}

@@ -1,0 +1,255 @@
+// The player: which frame is on show, and how to get to the next.
+
+import { address, note } from "./address.js";
+import { calm, html, presenting, set } from "./dom.js";
+import { listenForKeys } from "./keys.js";
+import { look } from "./look.js";
+import { Card, Panel } from "./panel.js";
+import { togglePresenting } from "./presenter.js";
+import { narrator, transport } from "./transport.js";
+import { decode } from "./wire.js";
+
+const FRAME_MS = 900;
+const GLIDE_MS = 500;
+const KEPT_EVENTS = 12;
+const NARROW = 640; // pixels; below this the panels stack
+const PARTS = { Panel, Card };
+
+const places = new Map(); // by name, so that a player that Streamlit mounts anew resumes
+let serial = 0;
+
+export class Player {
+  frame = 0;
+  speed = 1;
+  playing = false;
+  painting = false;
+  parts = [];
+  events = [];
+  closing = new AbortController();
+
+  /** `report` takes the latest events to Python. A hand-out has none. */
+  constructor(parent, report) {
+    this.report = report;
+    this.live = Boolean(report);
+    this.areas = { panels: html("div", { class: "gmm-panels" }), side: html("div", { class: "gmm-side" }), cards: html("div", { class: "gmm-cards" }) };
+    this.stage = html("div", { class: "gmm-stage" }, this.areas.panels, this.areas.side);
+    this.controls = html("div");
+    this.narrator = narrator();
+    this.notes = html("p", { class: "gmm-notes" });
+    this.root = html("div", { class: "gmm-player" }, this.stage, this.controls, this.narrator.node, this.areas.cards, this.notes);
+    parent.append(this.root);
+
+    const { signal } = this.closing;
+    listenForKeys(this, signal);
+    const refit = () => {
+      cancelAnimationFrame(this.refitting);
+      this.refitting = requestAnimationFrame(() => this.show && this.arrange(false));
+    };
+    addEventListener("resize", refit, { signal });
+    this.observer = new ResizeObserver(refit);
+    this.observer.observe(this.root);
+  }
+
+  async load(bytes) {
+    const { context, show } = decode(bytes);
+    Object.assign(this, { context, show, words: context.words });
+    cancelAnimationFrame(this.gliding);
+    const place = places.get(context.name);
+    const resumes = place?.epoch === context.epoch;
+    const step = resumes ? place.step : context.step;
+    const opening = Math.max(0, show.opens_at < 0 ? show.frames.length + show.opens_at : show.opens_at);
+    this.frame = step === null ? opening : Math.max(0, show.frames.findLastIndex((frame) => frame.step <= step));
+    this.opening = opening;
+    if (!resumes) this.pause();
+    this.remember();
+
+    set(this.root, { "data-testid": context.main ? "em-player" : "em-figure", "data-step": null });
+    const old = this.parts;
+    this.parts = Object.entries(this.areas).flatMap(([name, area]) => {
+      const parts = show[name].map((spec, index) => {
+        const kept = old.find((part) => part.node === area.children[index] && part.spec.kind === spec.kind);
+        const part = kept ?? new PARTS[spec.kind](this);
+        part.describe(spec, index);
+        const takesClicks = this.live && (spec.clickable || spec.paintable || part.dots?.some((mark) => mark.ids));
+        if (part.box) set(part.box, takesClicks ? { tabindex: 0, role: "group", "aria-label": this.words.plot_keys } : { tabindex: null, role: null, "aria-label": null });
+        return part;
+      });
+      const nodes = parts.map((part) => part.node);
+      if (nodes.length !== area.children.length || nodes.some((node, i) => node !== area.children[i])) area.replaceChildren(...nodes);
+      return parts;
+    });
+    for (const part of old) if (!this.parts.includes(part)) part.dispose();
+
+    const focused = this.controls.contains(document.activeElement) && document.activeElement.dataset.action;
+    this.transport = transport(this);
+    this.controls.replaceChildren(this.transport.node);
+    if (focused) this.controls.querySelector(`[data-action=${focused}]`)?.focus();
+    this.notes.textContent = show.notes.join(" ");
+    if (!show.tools.includes("paint")) this.painting = false;
+    await this.arrange(true);
+    const plays = context.plays || (show.autoplay && step === null);
+    if (plays && !resumes && !calm() && show.frames.length > 1) this.play(!context.plays, FRAME_MS);
+  }
+
+  /** Sizes the panels so that the plot, the controls and the sentence all fit the window. */
+  async arrange(isNew) {
+    const { show, root, areas } = this;
+    if (!root.clientWidth) return;
+    const narrow = root.clientWidth < NARROW;
+    root.classList.toggle("gmm-narrow", narrow);
+    this.narrator.say(show.frames[this.frame], this.playing);
+    for (const part of this.parts) part.label(this.frame);
+    const columns = narrow ? (show.panels.length > 4 ? 2 : 1) : (show.columns ?? show.panels.length);
+    const widths = Array.from({ length: columns }, (_, i) => `minmax(0, ${narrow ? 1 : (show.panels[i]?.width ?? 1)}fr)`);
+    areas.panels.style.gridTemplateColumns = widths.join(" ");
+
+    this.look = look(root, this.context);
+    const size = [root.clientWidth, innerHeight, this.look.id, presenting(), root.className].join();
+    if (!isNew && (size === this.size || (narrow && root.clientWidth === this.width))) return;
+    [this.size, this.width] = [size, root.clientWidth];
+    this.stage.style.height = narrow ? "" : `${this.roomForStage()}px`;
+
+    const arranging = (this.arranging = Promise.all(this.parts.map((part) => part.arrange(this.frame))));
+    await arranging;
+    if (arranging !== this.arranging) return;
+    this.arranging = null;
+    this.draw(this.frame, 1);
+  }
+
+  roomForStage() {
+    if (this.show.height && !(presenting() && this.context.main)) return this.show.height;
+    let top = this.root.getBoundingClientRect().top;
+    for (let node = this.root; node; node = node.parentElement) top += node.scrollTop;
+    const below = presenting() ? this.root.offsetHeight - this.stage.offsetHeight : this.controls.offsetHeight + this.narrator.node.offsetHeight;
+    const room = innerHeight - (top > innerHeight * 0.6 ? 120 : top) - below - 14;
+    if (presenting()) return Math.max(200, room);
+    // The cards get what the plot can spare.
+    const cards = this.areas.cards.offsetHeight + 8;
+    return Math.round(Math.max(240, Math.min(720, room, Math.max(room - cards, 0.52 * innerHeight))));
+  }
+
+  get step() {
+    return this.show.frames[this.frame]?.step ?? 0;
+  }
+
+  get lastFrame() {
+    return Math.max(0, this.show.frames.length - 1);
+  }
+
+  draw(from, progress) {
+    if (this.arranging) return; // which ends by drawing the frame that is current then
+    for (const part of this.parts) part.draw(this.frame, from, progress);
+    this.narrator.say(this.show.frames[this.frame], this.playing);
+    this.transport.update();
+    set(this.root, { "data-step": this.step, "data-moving": progress < 1 ? "" : null });
+  }
+
+  go(frame) {
+    frame = Math.max(0, Math.min(this.lastFrame, frame));
+    const from = this.frame;
+    if (frame === from) return;
+    this.frame = frame;
+    this.remember();
+    cancelAnimationFrame(this.gliding);
+    if (Math.abs(frame - from) > 1 || calm()) return this.draw(frame, 1);
+    const duration = Math.min(GLIDE_MS, this.playing ? 0.8 * this.interval : Infinity);
+    const began = performance.now() - 16; // so that the first paint already shows a move
+    const glide = () => {
+      const time = Math.min(1, (performance.now() - began) / duration);
+      this.draw(from, 1 - (1 - time) ** 2);
+      if (time < 1) this.gliding = requestAnimationFrame(glide);
+    };
+    glide();
+  }
+
+  remember() {
+    const { name, epoch, main, page } = this.context;
+    const atTheEnd = this.frame === this.lastFrame && this.frame > 0; // and stays there if the run grows
+    places.set(name, { epoch, step: atTheEnd ? Infinity : this.step });
+    if (main && this.live) note({ stepOn: page, step: this.looping || this.frame === this.opening ? null : this.step });
+  }
+
+  seek(frame) {
+    this.pause();
+    this.go(frame);
+  }
+
+  forward = () => this.seek(this.frame + 1);
+  back = () => this.seek(this.frame - 1);
+  first = () => this.seek(0);
+  last = () => this.seek(this.lastFrame);
+  toggle = () => (this.playing ? this.pause() : this.play(false));
+  present = togglePresenting;
+
+  get interval() {
+    return FRAME_MS / (this.speed * this.show.pace);
+  }
+
+  play(looping, wait = 0) {
+    clearTimeout(this.timer);
+    Object.assign(this, { playing: true, looping });
+    const tick = () => {
+      this.go(this.frame === this.lastFrame ? 0 : this.frame + 1);
+      const ended = this.frame === this.lastFrame;
+      if (ended && !looping) return this.pause();
+      this.timer = setTimeout(tick, ended ? 3 * FRAME_MS : this.interval);
+    };
+    if (wait) this.timer = setTimeout(tick, wait);
+    else tick();
+    this.transport.update();
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    if (!this.playing) return;
+    this.playing = this.looping = false;
+    this.remember();
+    this.transport.update();
+  }
+
+  /** The main player has the keys, unless another that steps has the focus. */
+  hasKeys() {
+    if (!this.show || this.show.frames.length < 2 || !this.root.offsetParent) return false;
+    const focused = document.activeElement?.closest(".gmm-player:has(.gmm-stepping > *)");
+    return focused ? focused === this.root : this.context.main;
+  }
+
+  togglePainting() {
+    this.painting = this.root.classList.toggle("gmm-painting", !this.painting);
+    this.transport.update();
+  }
+
+  formulas() {
+    this.root.classList.toggle("gmm-formulas");
+    this.arrange(false);
+  }
+
+  /** The cards show that point's numbers, and on a low screen they lie just below the edge. */
+  pick(id) {
+    this.send({ type: "pick", id });
+    if (this.show.cards.length && !presenting() && this.root.offsetHeight < innerHeight - 40) {
+      this.areas.cards.scrollIntoView({ block: "nearest", behavior: calm() ? "auto" : "smooth" });
+    }
+  }
+
+  share() {
+    this.pause();
+    this.send({ type: "share", url: address(), step: this.step });
+  }
+
+  send(event) {
+    serial = Math.max(serial + 1, Date.now());
+    this.events = [...this.events, { ...event, frame: this.frame, serial }].slice(-KEPT_EVENTS);
+    this.report?.(this.events);
+  }
+
+  dispose() {
+    clearTimeout(this.timer);
+    cancelAnimationFrame(this.gliding);
+    cancelAnimationFrame(this.refitting);
+    this.closing.abort();
+    this.observer.disconnect();
+    for (const part of this.parts) part.dispose();
+    this.root.remove();
+  }
+}

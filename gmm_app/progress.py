@@ -1,0 +1,68 @@
+"""The page's progress bar. Reporting to it is also where abandoned work stops.
+
+Streamlit ends a run that nobody waits for any more at its next call, by raising an exception.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+import streamlit as st
+
+from gmm_app.text import t
+
+T = TypeVar("T")
+
+QUIET = 0.6  # seconds before the bar appears
+EVERY = 0.15
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self.slot = st.container(key="progress").empty()
+        self.began = self.updated = time.monotonic()
+        self.shown = False
+
+    def report(self, done: float | None, text: str | None) -> None:
+        now = time.monotonic()
+        if now - self.updated < EVERY:
+            return
+        self.updated, waited = now, now - self.began
+        if waited < QUIET:
+            self.slot.empty()
+        else:
+            done = waited / (waited + 4) if done is None else min(max(done, 0.0), 1.0)
+            self.slot.progress(done, text or t("shell.working"))
+            self.shown = True
+
+
+_bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
+
+
+@contextmanager
+def showing() -> Iterator[None]:
+    bar = _Bar()
+    token = _bar.set(bar)
+    try:
+        yield
+    finally:
+        _bar.reset(token)
+    if bar.shown:
+        bar.slot.empty()
+
+
+def report(done: float | None = None, text: str | None = None) -> None:
+    """Call often during long work. `done` runs from 0 to 1; without it the bar creeps."""
+    if bar := _bar.get():
+        bar.report(done, text)
+
+
+def track(
+    items: Iterable[T], text: str | None = None, done: Callable[[T], float] | None = None
+) -> Iterator[T]:
+    """The same items, with a report after each."""
+    for item in items:
+        report(done(item) if done else None, text)
+        yield item

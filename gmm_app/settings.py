@@ -1,0 +1,183 @@
+"""Settings: values that a control changes, a link carries and the next page remembers.
+
+Each is kept as the text that goes into the URL, and parsed whenever it is read. So a link is
+checked by the same code as everything else, against the limits of the page that reads it.
+"""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Generic, TypeVar
+from urllib.parse import urlencode
+
+from gmm_app.text import LANGUAGES, Message
+from gmm_app.visit import visit
+
+T = TypeVar("T")
+N = TypeVar("N", int, float)
+Rows = tuple[tuple[float, ...], ...]
+
+EVERYWHERE = ""  # the scope of a setting that all pages share
+MOST_KEPT = 400
+LONGEST_IN_URL = 1500  # characters of one value; only painted points get there
+LAST_STEP = 1_000_000
+
+
+@dataclass(frozen=True)
+class Setting(Generic[T]):
+    name: str  # in the URL
+    default: T
+    _: KW_ONLY
+    scope: Hashable = None  # a value is remembered for each scope; by default, for each page
+    restarts: bool = True  # whether a change takes the player back to its first frame
+
+    def parse(self, text: str) -> T:
+        """The value, or ValueError."""
+        raise NotImplementedError
+
+    def format(self, value: T) -> str:
+        return str(value)
+
+    @property
+    def key(self) -> tuple[str, Hashable]:
+        return self.name, visit().page if self.scope is None else self.scope
+
+    def get(self) -> T:
+        me = visit()
+        if me.link is not None and self.name not in me.read:
+            self._take_from(me.link)
+        text = me.read[self.name] = me.chosen.get(self.key)
+        try:
+            return self.default if text is None else self.parse(text)
+        except ValueError:  # chosen on a page with wider limits, and still good there
+            me.read[self.name] = None
+            return self.default
+
+    def _take_from(self, link: Mapping[str, str]) -> None:
+        """A link gives the whole picture, so what it does not mention goes back to its default."""
+        visit().chosen.pop(self.key, None)
+        if self.name in link:
+            try:
+                self.keep(self.parse(link[self.name]))
+            except ValueError:
+                _reject(self.name, link[self.name])
+
+    def keep(self, value: T) -> None:
+        """Remember a value, and leave the player where it is."""
+        chosen = visit().chosen
+        chosen.pop(self.key, None)
+        chosen[self.key] = self.format(value)
+        if len(chosen) > MOST_KEPT:
+            del chosen[next(iter(chosen))]
+
+    def set(self, value: T) -> None:
+        self.keep(value)
+        if self.restarts:
+            visit().restart()
+
+    def reset(self) -> None:
+        if visit().chosen.pop(self.key, None) is not None and self.restarts:
+            visit().restart()
+
+
+@dataclass(frozen=True)
+class Choice(Setting[T]):
+    options: Sequence[T]
+
+    def parse(self, text: str) -> T:
+        return self.options[[str(o).lower() for o in self.options].index(text.strip().lower())]
+
+
+@dataclass(frozen=True)
+class Number(Setting[N]):
+    """A whole number if the default is one."""
+
+    low: N
+    high: N
+
+    def parse(self, text: str) -> N:
+        value = type(self.default)(text)
+        if not self.low <= value <= self.high:
+            raise ValueError(text)
+        return value
+
+
+@dataclass(frozen=True)
+class Flag(Setting[bool]):
+    def parse(self, text: str) -> bool:
+        return ("0", "1", "false", "true").index(text.lower()) % 2 == 1
+
+    def format(self, value: bool) -> str:
+        return str(int(value))
+
+
+@dataclass(frozen=True)
+class Points(Setting[tuple[Rows, ...]]):
+    """Groups of points, such as a brush's strokes: `x,y;x,y;;x,y` is two points and then one."""
+
+    low: Sequence[float]  # (D,)
+    high: Sequence[float]  # (D,)
+    most: int
+    least: int = 0
+
+    def parse(self, text: str) -> tuple[Rows, ...]:
+        if text.count(";") > 2 * self.most:
+            raise ValueError("too many points")
+        groups = tuple(
+            tuple(tuple(map(float, point.split(","))) for point in group.split(";"))
+            for group in text.split(";;")
+        )
+        points = [point for group in groups for point in group]
+        limits = (zip(self.low, point, self.high, strict=True) for point in points)
+        inside = all(low <= x <= high for limit in limits for low, x, high in limit)
+        if not (inside and self.least <= len(points) <= self.most):
+            raise ValueError("points out of bounds")
+        return groups
+
+    def format(self, value: tuple[Rows, ...]) -> str:
+        # Far finer than a pixel, and short enough for a QR code.
+        decimals = [
+            4 - math.floor(math.log10(b - a)) for a, b in zip(self.low, self.high, strict=True)
+        ]
+
+        def point(xs: Sequence[float]) -> str:
+            return ",".join(repr(round(float(x), d)) for x, d in zip(xs, decimals, strict=True))
+
+        return ";;".join(";".join(map(point, group)) for group in value)
+
+
+def _reject(name: str, text: str) -> None:
+    shown = text if len(text) <= 24 else text[:24] + "…"
+    visit().notices.append(Message("shell.bad_link", name=name, value=shown))
+
+
+def open_link(query: Mapping[str, str]) -> None:
+    """Take a link's settings. Those of the page are checked when it reads them."""
+    me, link = visit(), dict(query)
+
+    def take(setting: Setting[T]) -> T | None:
+        text = link.pop(setting.name, None)
+        try:
+            return None if text is None else setting.parse(text)
+        except ValueError:
+            _reject(setting.name, str(text))
+            return None
+
+    me.language = take(Choice("lang", "", list(LANGUAGES))) or me.language
+    me.presenting = bool(take(Flag("present", False)))
+    step = take(Number("step", 0, 0, LAST_STEP))
+    if link or step is not None:
+        me.link = link
+        me.restart(step=step)
+
+
+def query() -> str:
+    """The settings of the page just run, for the address bar. The browser adds the step."""
+    me = visit()
+    values = {} if me.private else {name: text for name, text in me.read.items() if text}
+    if any(len(text) > LONGEST_IN_URL for text in values.values()):
+        me.left_out.add("painted")
+        values = {name: text for name, text in values.items() if len(text) <= LONGEST_IN_URL}
+    if me.language:
+        values["lang"] = me.language
+    return urlencode(values, safe=",;")

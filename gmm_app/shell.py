@@ -1,0 +1,134 @@
+"""What every page has: navigation, language, title, notices, and the lesson's text below."""
+
+import importlib.util
+import sys
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from urllib.parse import parse_qsl
+
+import streamlit as st
+
+from gmm_app import SITE, controls, course, lesson, offline, progress, settings
+from gmm_app.player.assets import STATIC, component
+from gmm_app.text import LANGUAGES, Refusal, cause, escape, language, t
+from gmm_app.visit import visit
+from gmm_core import DataError
+
+HERE = Path(__file__).parent
+STYLE = "".join(path.read_text("utf-8") for path in (STATIC / "player.css", HERE / "shell.css"))
+LOGO = (HERE / "logo.svg").read_text("utf-8")
+
+offline.keep_streamlit_local()
+
+
+def run() -> None:
+    me = visit()
+    if not me.page:
+        settings.open_link(st.query_params.to_dict())
+    language.set(me.language or _browser_language())
+    page = _navigate()
+    language.set(me.language or _browser_language())  # a link may have changed it
+    me.read, me.left_out = {}, set()
+
+    st.set_page_config(f"{course.title(page)} · GMM Lab", LOGO, "wide", "collapsed")
+    st.logo(LOGO)
+    with st.container(key="plumbing"):
+        st.html(f"<style>{STYLE}</style>")
+        component("preload.js")(key="preload")
+    _language_switch()
+    lesson.heading(page)
+    controls.row.set(controls.Row())
+    notices = st.container(key="notices")
+
+    script = _script(page)
+    with st.container(key="page"), progress.showing():
+        try:
+            script.render()
+        except (Refusal, DataError) as error:
+            st.error(escape.markdown(cause(error)))
+    for notice in me.notices:
+        notices.warning(escape.markdown(notice))
+    me.link, me.notices = None, []
+
+    with st.container(key="address"):
+        _tell_browser()
+    lesson.text(page, getattr(script, "CODE", {}))
+
+
+def _browser_language() -> str:
+    code = (st.context.locale or "").lower().partition("-")[0]
+    return code if code in LANGUAGES else "en"
+
+
+def _navigate() -> str:
+    """Draw the menu, and return the page to show."""
+    me, chosen = visit(), []
+    pages = {
+        name: st.Page(
+            partial(chosen.append, name),
+            title=course.title(name),
+            url_path=name,
+            default=name == course.HOME,
+        )
+        for name in course.PAGES
+    }
+    menu = {t(f"course.{key}"): [pages[n] for n in names] for key, names in course.SECTIONS.items()}
+    st.navigation({"": [pages[course.HOME]], **menu}, position="top").run()
+    page = chosen[0]
+    destination, me.destination = me.destination, None
+    if destination not in (None, page):
+        st.switch_page(pages[destination])
+    if me.page not in ("", page) and me.link is None:
+        me.step, me.plays = None, False
+        settings.open_link(st.query_params.to_dict())  # the browser's Back button
+    me.page = page
+    return page
+
+
+@cache
+def _script(page: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"pages.{page}", SITE / "pages" / f"{page}.py")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module  # so that the cache can weigh what the script defines
+    spec.loader.exec_module(module)
+    return module
+
+
+def _language_switch() -> None:
+    def switch() -> None:
+        visit().language = st.session_state["language"]
+
+    st.session_state["language"] = language.get()
+    st.segmented_control(
+        "Language / 语言",
+        LANGUAGES,
+        format_func=LANGUAGES.__getitem__,
+        required=True,
+        key="language",
+        on_change=switch,
+        label_visibility="collapsed",
+    )
+
+
+def _tell_browser() -> None:
+    """The address bar is the browser's job, since only it knows the step."""
+    me = visit()
+
+    def follow() -> None:
+        page, _, query = str(st.session_state["browser"].get("follow")).partition("?")
+        if page in course.PAGES:
+            me.destination = page
+            settings.open_link(dict(parse_qsl(query)))
+
+    data = {
+        "language": language.get(),
+        "visit": me.id,
+        "present": me.presenting,
+        "page": me.page,
+        "pages": course.PAGES,
+        "query": settings.query(),
+        "epoch": me.epoch,
+    }
+    component("page.js")(key="browser", data=data, on_follow_change=follow)

@@ -1,0 +1,55 @@
+"""All that the server keeps about one visitor. It lives in their session and ends with it."""
+
+import secrets
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from gmm_app.text import Message
+
+if TYPE_CHECKING:
+    from gmm_app.datasets import Data
+
+
+@dataclass
+class Visit:
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    page: str = ""
+    language: str | None = None  # if chosen, rather than the browser's
+    presenting: bool = False  # as the first link said; after that the browser decides
+    upload: "Data | None" = None
+
+    # Settings, as the text that a URL holds
+    chosen: dict[tuple[str, Hashable], str] = field(default_factory=dict)  # by name and scope
+    link: dict[str, str] | None = None  # a link just opened, until the page has read it
+    destination: str | None = None  # the page that the link leads to
+
+    # The player
+    epoch: int = 0  # when it changes, the player starts again
+    step: int | None = None  # from here, if a link says so
+    plays: bool = False  # and without waiting for a key
+    last_event: int = 0
+
+    # Found out anew by each run of the page
+    read: dict[str, str | None] = field(default_factory=dict)  # the settings that it used
+    left_out: set[str] = field(default_factory=set)  # what its link cannot carry: share.toml
+    notices: list[Message] = field(default_factory=list)
+
+    def restart(self, *, step: int | None = None, play: bool = False) -> None:
+        self.epoch, self.step, self.plays = self.epoch + 1, step, play
+
+    def keep_private(self) -> None:
+        """Call before using an upload: this run then stays out of the URL and the shared cache."""
+        self.left_out.add("upload")
+
+    @property
+    def private(self) -> bool:
+        return "upload" in self.left_out
+
+
+def visit() -> Visit:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visit()
+    return st.session_state["visit"]
