@@ -43,11 +43,21 @@ def as_rows(X: ArrayLike, dimension: int | None = None) -> Array:
     return rows
 
 
+def count_distinct(X: Array, most: int) -> int:
+    """The number of distinct rows in X (N, D), counting no further than `most`."""
+    if len(np.unique(X[: 4 * most, 0])) >= most:  # the usual case, without sorting all rows
+        return most
+    seen = X[:0]
+    for first in range(0, len(X), 10_000):
+        seen = np.unique(np.concatenate([seen, X[first : first + 10_000]]), axis=0)
+        if len(seen) >= most:
+            return most
+    return len(seen)
+
+
 def check_distinct(X: Array, k: int) -> None:
     """Refuse more components than X (N, D) has distinct rows."""
-    if len(np.unique(X[: 4 * k, 0])) >= k:  # the usual case, without sorting all rows
-        return
-    distinct = len(np.unique(X, axis=0))
+    distinct = count_distinct(X, k)
     if distinct < k:
         message = f"{k} components need at least {k} distinct rows, but X has {distinct}"
         raise DataError(message, "too_few_distinct", k=k, distinct=distinct)

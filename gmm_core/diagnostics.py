@@ -1,12 +1,24 @@
 """What is doubtful about a fitted mixture, as codes and numbers for an interface to word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gmm_core import soundness
+from gmm_core.checks import Array, as_rows, check_choice
+from gmm_core.columns import Columns, sample_rows
+from gmm_core.covariance import COVARIANCE_TYPES, diagonal
 from gmm_core.mixture import Mixture
+
+SMALL = 0.02  # share of the data
+CERTAIN = 0.8  # a point whose largest responsibility is below this is ambiguous
+ALIKE = 0.03  # Bhattacharyya distance: that of equal bells half a standard deviation apart
+COARSE = 10  # distinct values
+HEAP = 5  # a repeated value is this many times as common as any value beside it
+MOST_HEAPS = 3
+SAMPLE = 5000
 
 
 class Finding(NamedTuple):
@@ -23,4 +35,79 @@ def diagnose(
     outliers: Sequence[int] | NDArray[np.intp] = (),
 ) -> list[Finding]:
     """Findings about a mixture fitted to X (N, D), the gravest first. X includes the outliers."""
-    return [] if converged else [Finding("not_converged", {})]
+    check_choice("covariance_type", covariance_type, COVARIANCE_TYPES)
+    rows = as_rows(X, mixture.dimension)
+    if len(outliers):
+        rows = np.delete(rows, outliers, axis=0)
+    columns = Columns(rows)
+    broken, few_rows = _broken(len(rows), mixture, columns, covariance_type)
+    small = (mixture.weights < SMALL) & ~broken
+
+    findings = []
+    if broken.any():
+        findings.append(Finding("collapsed", {"components": _indices(broken)}))
+    if few_rows:
+        findings.append(Finding("few_rows", {"rows": len(rows), "dimension": mixture.dimension}))
+    if not converged:
+        findings.append(Finding("not_converged", {}))
+    if len(outliers):
+        values = {"count": len(outliers), "rows": [int(row) for row in outliers]}
+        findings.append(Finding("outliers", values))
+    if small.any():
+        findings.append(Finding("small", {"components": _indices(small), "share": SMALL}))
+    findings += [Finding("near_duplicates", {"components": group}) for group in _alike(mixture)]
+    largest = mixture.responsibilities(sample_rows(rows, SAMPLE)).max(axis=1)
+    if (share := float((largest < CERTAIN).mean())) > 0.5:
+        findings.append(Finding("ambiguous", {"share": share, "certain": CERTAIN}))
+    return [*findings, *_about_columns(rows, columns)]
+
+
+def _indices(mask: soundness.Mask) -> list[int]:
+    return np.flatnonzero(mask).tolist()
+
+
+def _broken(
+    n: int, mixture: Mixture, columns: Columns, covariance_type: str
+) -> tuple[soundness.Mask, bool]:
+    """The components that have collapsed, and whether the model has too few rows."""
+    flat = soundness.collapsed(mixture, columns) | soundness.spikes(mixture, columns)
+    small = soundness.too_small(mixture, n, columns, covariance_type)
+    needed = soundness.rows_needed(mixture.k, columns.informative, covariance_type)
+    if small.any() and n < needed:
+        return flat, True
+    return flat | small, False
+
+
+def _alike(mixture: Mixture) -> list[list[int]]:
+    """Groups of components that are nearly the same Gaussian."""
+    log_volumes = -np.log(diagonal(mixture.whiteners)).sum(axis=-1)  # (K,): ½ ln |Σ_k|
+    group = np.arange(mixture.k)
+    for i, j in zip(*np.triu_indices(mixture.k, 1), strict=True):
+        W = mixture.whiteners[i]  # in component i's standard deviations, its covariance is I
+        gap = W @ (mixture.means[j] - mixture.means[i])
+        if gap @ gap > 1 or abs(log_volumes[i] - log_volumes[j]) > mixture.dimension:
+            continue
+        average = (np.eye(len(W)) + W @ mixture.covariances[j] @ W.T) / 2
+        shapes = np.linalg.slogdet(average)[1] - (log_volumes[j] - log_volumes[i])
+        if gap @ np.linalg.solve(average, gap) / 8 + shapes / 2 < ALIKE:
+            group[group == group[j]] = group[i]
+    groups = [_indices(group == label) for label in np.unique(group)]
+    return [members for members in groups if len(members) > 1]
+
+
+def _about_columns(X: Array, columns: Columns) -> Iterator[Finding]:
+    coarse, heaps = np.zeros(X.shape[1], bool), []
+    for d, ties in columns.ties.items():
+        top = int(ties.counts.argmax())
+        beside = np.delete(ties.counts[max(top - 2, 0) : top + 3], min(top, 2)).max()
+        if len(ties.values) <= min(COARSE, columns.sampled / 4):
+            coarse[d] = True
+        elif ties.counts[top] >= max(HEAP * beside, SMALL * columns.sampled):
+            heaps.append((int(ties.counts[top]), d, float(ties.values[top])))
+    masks = {"constant": columns.constant, "collinear": columns.collinear, "coarse": coarse}
+    for code, mask in masks.items():
+        if mask.any():
+            yield Finding(code, {"columns": _indices(mask)})
+    for _, d, value in sorted(heaps, key=lambda heap: -heap[0])[:MOST_HEAPS]:
+        count = int(np.count_nonzero(X[:, d] == value))
+        yield Finding("repeated", {"column": d, "value": value, "count": count})

@@ -62,9 +62,25 @@ class Mixture:
             "log_peaks": np.log(weights + TINY) + log_height,
             "floored": np.zeros(weights.shape, bool) if floored is None else floored,
         }
+        self._hold(arrays)
+
+    def _hold(self, arrays: dict[str, NDArray[Any]]) -> "Mixture":
         for array in arrays.values():
             array.setflags(write=False)
         vars(self).update(arrays)
+        return self
+
+    def take(self, index: Any) -> "Mixture":
+        """For the engine: some of a batch of starts, by an index along the leading axis."""
+        return object.__new__(Mixture)._hold({name: a[index] for name, a in vars(self).items()})
+
+    @staticmethod
+    def joined(batches: Sequence["Mixture"]) -> "Mixture":
+        """For the engine: batches of starts as one batch."""
+        arrays = {
+            name: np.concatenate([vars(b)[name] for b in batches]) for name in vars(batches[0])
+        }
+        return object.__new__(Mixture)._hold(arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and unpickled mixtures are read-only too."""

@@ -1,6 +1,10 @@
 """All that the M-step needs to know about the points: three numbers per component."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gmm_core.checks import Array
 
@@ -35,3 +39,15 @@ class Moments:
     def __mul__(self, factor: float) -> "Moments":
         """The moments if every point counted `factor` times."""
         return Moments(self.count * factor, self.mean, self.scatter * factor)
+
+    def take(self, index: Any) -> "Moments":
+        """Those of some starts, by an index along the leading axis."""
+        return Moments(self.count[index], self.mean[index], self.scatter[index])
+
+    def where(self, keep: NDArray[np.bool_], other: "Moments") -> "Moments":
+        """These for the starts where keep (S,) is true, and the other's for the rest."""
+        return Moments(
+            np.where(keep[:, None], self.count, other.count),
+            np.where(keep[:, None, None], self.mean, other.mean),
+            np.where(keep[:, None, None, None], self.scatter, other.scatter),
+        )

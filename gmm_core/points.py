@@ -1,5 +1,6 @@
 """The data, laid out for speed and worked through in blocks that fit the processor's cache."""
 
+import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -32,6 +33,19 @@ class Points:
         # If so, the E-step may leave the scatter's off-diagonal entries at 0.
         self.diagonal = covariance_type in DIAGONAL_TYPES
         self.features: Array | None = None  # kept here by quadratic.py when they are small
+        self.lasting = True  # if not, keeping them would be a waste
+
+    def view(self, diagonal: bool, rows: slice = slice(None)) -> "Points":
+        """The same points, or a run of them, without another copy."""
+        other = copy.copy(self)
+        other.x, other.diagonal, other.features = self.x[:, rows], diagonal, None
+        other.n = other.x.shape[1]
+        other.lasting = other.n == self.n
+        return other
+
+    def parts(self, count: int) -> list["Points"]:
+        edges = [self.n * i // count for i in range(count + 1)]
+        return [self.view(self.diagonal, slice(a, b)) for a, b in pairwise(edges)]
 
     def add_up(self, work: Callable[[slice], tuple[Any, Any]], width: int) -> tuple[Any, Any]:
         """Sum the pairs that `work` returns over all blocks, always in the same order."""
@@ -60,7 +74,7 @@ def _share_out(work: Callable[[list[slice]], Result], n: int, width: int) -> lis
     edges = [n * i // (each * threads) for i in range(each * threads + 1)]
     blocks = [slice(a, b) for a, b in pairwise(edges)]
     first, *others = (blocks[i : i + each] for i in range(0, len(blocks), each))
-    with _one_blas_thread():
+    with one_blas_thread():
         helpers = [_pool(os.getpid()).submit(work, share) for share in others]
         return [work(first), *(helper.result() for helper in helpers)]
 
@@ -81,7 +95,7 @@ _blas_limits: list[Any] = []  # the same limiter, once for each caller that is i
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """BLAS's own threads only get in the way of ours. The last caller out restores them."""
     with _blas_lock:
         _blas_limits.append(_blas_limits[0] if _blas_limits else _blas().limit(limits=1))

@@ -88,7 +88,7 @@ def expect(
     shape = mean.shape[:-1]  # (..., K)
     coefficients = coefficients.reshape(-1, F)  # all starts in one product
 
-    if points.features is None and F * points.n <= KEPT_NUMBERS:
+    if points.features is None and points.lasting and F * points.n <= KEPT_NUMBERS:
         points.features = _features(points, slice(None), F)
 
     def one_block(rows: slice) -> tuple[Array, Array]:

@@ -1,31 +1,52 @@
-"""Fit one model, or many and choose among them."""
+"""Fit one model, or many and choose among them. The search itself is in `search.py`."""
 
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from gmm_core.checks import as_rows, check_distinct
+from gmm_core.checks import (
+    Array,
+    DataError,
+    as_rows,
+    check_choice,
+    check_count,
+    check_distinct,
+    count_distinct,
+)
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
-from gmm_core.em import em_steps
+from gmm_core.outliers import gross_outliers
+from gmm_core.points import one_blas_thread
+from gmm_core.problem import SOUND, Work
 from gmm_core.results import Fit, Progress, Selection
-from gmm_core.starts import make_start
+from gmm_core.search import ROUGH, Model, Search
 
 KS = range(1, 11)
+REPORT_EVERY = 0.08  # seconds
 
 
 def fit(X: ArrayLike, k: int, covariance_type: str = "full", seed: int = 0) -> Fit:
+    """The best sound mixture of k components for X (N, D), from many starts.
+
+    Gross outliers are set aside first. If no start ends sound, the fit is marked `degenerate`.
+    """
     return select(X, [k], [covariance_type], seed).best
 
 
 def select(
     X: ArrayLike,
-    ks: Iterable[int] = range(1, 11),
+    ks: Iterable[int] = KS,
     covariance_types: Iterable[str] = COVARIANCE_TYPES,
     seed: int = 0,
     cv: int = 0,
 ) -> Selection:
+    """Fit each K with each covariance type to X (N, D). `.best` is the sound fit of lowest BIC.
+
+    cv is the number of folds for the cross-validated log-likelihood, or 0 for none.
+    """
     selection = deque(select_steps(X, ks, covariance_types, seed, cv), maxlen=1)[0].selection
     assert selection is not None
     return selection
@@ -33,36 +54,117 @@ def select(
 
 def select_steps(
     X: ArrayLike,
-    ks: Iterable[int] = range(1, 11),
+    ks: Iterable[int] = KS,
     covariance_types: Iterable[str] = COVARIANCE_TYPES,
     seed: int = 0,
     cv: int = 0,
 ) -> Iterator[Progress]:
-    rows, ks = as_rows(X), sorted(ks)
-    check_distinct(rows, ks[0])
-    distinct = len(np.unique(rows[:5000], axis=0))
-    models = [(t, k) for t in covariance_types for k in ks if k <= distinct]
-    fits = []
-    for t, k in models:
-        starts = [make_start(rows, k, m, t, seed) for m in ("kmeans", "kmeans++", "points")]
-        ends = [deque(em_steps(rows, s, t, tol=1e-6, max_iter=100), maxlen=1)[0] for s in starts]
-        ends.sort(key=lambda s: (bool(s.collapsed), -s.log_likelihood))
-        end = ends[0]
-        mixture = end.mixture.reordered(np.argsort(end.mixture.means[:, 0]))
-        r = mixture.responsibilities(rows)
-        fits.append(
-            Fit(
-                mixture,
-                t,
-                end.log_likelihood,
-                len(rows),
-                free_parameters(k, rows.shape[1], t),
-                float(-(r * np.log(r)).sum()),
-                end.stop == "converged",
-                bool(end.collapsed),
-                np.zeros(0, np.intp),
-                np.array([e.log_likelihood for e in ends]),
-            )
-        )
-        yield Progress(len(fits) / (len(models) + 1))
-    yield Progress(1.0, Selection(tuple(fits)))
+    """`select`, reporting its progress several times a second. Drop the iterator to give up."""
+    job = _Job(as_rows(X), _models(ks, covariance_types), seed, cv)
+    work = job.run()
+    while True:
+        yield Progress(job.done)
+        until = time.perf_counter() + REPORT_EVERY
+        try:
+            with one_blas_thread():
+                while time.perf_counter() < until:
+                    next(work)
+        except StopIteration as end:
+            selection = end.value
+            break
+    yield Progress(1.0, selection)
+
+
+def _models(ks: Iterable[int], covariance_types: Iterable[str]) -> list[Model]:
+    ks = list(ks) if isinstance(ks, Iterable) else [ks]
+    types = [covariance_types] if isinstance(covariance_types, str) else list(covariance_types)
+    if not ks or not types:
+        raise ValueError("ks and covariance_types must each hold at least one value")
+    for k in ks:
+        check_count("k", k)
+    for covariance_type in types:
+        check_choice("covariance_type", covariance_type, COVARIANCE_TYPES)
+    return [(t, k) for t in dict.fromkeys(types) for k in sorted(set(map(int, ks)))]
+
+
+class _Job:
+    """A search on the rows that are not outliers, and one more for each fold."""
+
+    def __init__(self, X: Array, models: list[Model], seed: int, cv: int) -> None:
+        check_count("seed", seed, least=0)
+        check_count("cv", cv, least=0)
+        if cv == 1:
+            raise ValueError("cv must be 0, or a number of folds of at least 2")
+        if cv > len(X):
+            message = f"{cv} folds need at least {cv} rows, but X has {len(X)}"
+            raise DataError(message, "too_few_for_folds", folds=cv, rows=len(X))
+        check_distinct(X, models[0][1])
+        self.X, self.models, self.seed, self.cv = X, models, int(seed), cv
+        self.searches = 0
+        self.search: Search | None = None
+
+    @property
+    def done(self) -> float:
+        return float(self.searches - 1 + self.search.done) / (1 + self.cv) if self.search else 0.0
+
+    def run(self) -> Work[Selection]:
+        X, fewest = self.X, self.models[0][1]
+        outliers = yield from gross_outliers(X)
+        if len(outliers):
+            X = np.delete(X, outliers, axis=0)
+            if count_distinct(X, fewest) < fewest:  # the K asked for needs them
+                X, outliers = self.X, outliers[:0]
+        outliers.setflags(write=False)
+        search = yield from self._search(X, self.models)
+        fits = [_fit(search, model, outliers) for model in self.models if model in search.best]
+        sampled = search.sizes[0] if len(search.sizes) > 1 else None
+        if self.cv:
+            fits = yield from self._cross_validate(X, fits)
+        return Selection(tuple(fits), sampled)
+
+    def _search(self, X: Array, models: list[Model]) -> Work[Search]:
+        distinct = count_distinct(X, max(k for _, k in models))
+        possible = [(t, k) for t, k in models if k <= distinct]
+        self.search = Search(X, possible or [(models[0][0], 1)], self.seed)
+        self.searches += 1
+        yield from self.search.run()
+        return self.search
+
+    def _cross_validate(self, X: Array, fits: list[Fit]) -> Work[list[Fit]]:
+        """Each fold is searched afresh: a start fitted to all rows has seen the held-out ones."""
+        fold_of = np.random.default_rng(self.seed).permutation(len(X)) % self.cv
+        totals = {(fit.covariance_type, fit.k): 0.0 for fit in fits}
+        models = list(totals)
+        for fold in range(min(self.cv, len(X))):
+            search = yield from self._search(X[fold_of != fold], models)
+            held_out = X[fold_of == fold]
+            totals = {model: total for model, total in totals.items() if model in search.best}
+            for model in totals:
+                yield
+                totals[model] += float(
+                    search.best[model].mixture.take(0).log_density(held_out).sum()
+                )
+        return [replace(f, cv_log_likelihood=totals.get((f.covariance_type, f.k))) for f in fits]
+
+
+def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
+    covariance_type, k = model
+    run, (n, dimension) = search.best[model], search.X.shape
+    mixture, log_likelihood = run.mixture.take(0), float(run.log_likelihood[0])
+    telling = ~search.problems[covariance_type].columns.constant
+    order = np.lexsort([mixture.weights, *mixture.means.T[telling][::-1]])
+    trials = n * search.trials.get(model, np.zeros(0))
+    if len(search.sizes) > 1:
+        trials += log_likelihood
+    return Fit(
+        mixture.reordered(order),
+        covariance_type,
+        log_likelihood,
+        n,
+        free_parameters(k, dimension, covariance_type),
+        float(run.entropy[0]),
+        converged=bool(run.gain[0] < ROUGH * n),
+        degenerate=bool(run.flaw[0] != SOUND),
+        outliers=outliers,
+        trial_log_likelihoods=np.minimum(trials, log_likelihood),
+    )

@@ -1,0 +1,75 @@
+"""How the columns were recorded: which repeat their values, and which add nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmm_core.checks import Array
+from gmm_core.floor import spread
+
+SAMPLE = 4096
+REDUNDANT = 1e-5  # a column that the others predict to this share of its spread
+
+
+def sample_rows(X: Array, n: int, seed: int = 0) -> Array:
+    """n random rows of X (N, D) in their own order, or X itself if it has no more."""
+    if len(X) <= n:
+        return X
+    return X[np.sort(np.random.default_rng(seed).choice(len(X), n, replace=False))]
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """The values of a column in which some occur more than once."""
+
+    values: Array  # (V,) distinct, ascending
+    counts: NDArray[np.intp]  # (V,)
+    gaps: Array  # (V,) from a repeated value to the nearest other one; 0 if it occurs once
+
+    @classmethod
+    def of(cls, column: Array) -> "Ties | None":
+        values, counts = np.unique(column, return_counts=True)
+        if len(values) in (1, len(column)):
+            return None
+        steps = np.diff(values, prepend=-np.inf, append=np.inf)
+        return cls(values, counts, np.minimum(steps[:-1], steps[1:]) * (counts > 1))
+
+    @property
+    def spacing(self) -> float:
+        """The gap at a typical row: 1 for whole numbers, 0 where ties are the exception."""
+        return float(np.median(self.gaps.repeat(self.counts)))
+
+    def gap_near(self, positions: Array) -> Array:
+        """The gap at the value nearest to each position."""
+        return self.gaps[((self.values[:-1] + self.values[1:]) / 2).searchsorted(positions)]
+
+
+class Columns:
+    """Facts about the columns of X (N, D), from a sample of its rows. Every array is (D,)."""
+
+    def __init__(self, X: Array) -> None:
+        rows = sample_rows(X, SAMPLE)
+        n, D = rows.shape
+        self.sampled = n
+        self.ties = {d: ties for d in range(D) if (ties := Ties.of(rows[:, d]))}
+        self.spacing = np.array([self.ties[d].spacing if d in self.ties else 0 for d in range(D)])
+        self.spread = spread(rows.T)
+        varies = np.ptp(rows, axis=0) > 0
+        self.constant = ~varies
+        for d in np.flatnonzero(~varies):  # the sample may have missed the few other values
+            self.constant[d] = np.ptp(X[:, d]) == 0
+
+        centred = rows - rows[0]
+        centred -= centred.mean(axis=0)
+        self.variance = np.square(centred).mean(axis=0)
+        # What is left of each variance once the columns to the left are known.
+        self.residual = self.variance.copy()
+        self.collinear = np.zeros(D, bool)
+        # Any D + 1 distinct rows lie in a plane, which says nothing about the columns.
+        if len(np.unique(rows[: 20 * D + 100], axis=0)) > varies.sum() + 1 > 2:
+            R = np.linalg.qr(centred[:, varies], mode="r")
+            self.residual[varies] = R.diagonal() ** 2 / n
+            self.collinear = varies & (self.residual < (REDUNDANT * self.spread) ** 2)
+        self.redundant = self.constant | self.collinear
+        self.informative = int((~self.redundant).sum())  # how many are not

@@ -1,0 +1,78 @@
+"""One set of rows and one covariance type, prepared for running many starts on them."""
+
+from collections.abc import Generator, Iterable
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmm_core import em, soundness
+from gmm_core.checks import Array
+from gmm_core.columns import Columns
+from gmm_core.floor import variance_floor
+from gmm_core.mixture import Mixture
+from gmm_core.moments import Moments
+from gmm_core.points import Points
+
+Result = TypeVar("Result")
+Work = Generator[None, None, Result]  # a job that pauses often, so that it can be given up
+
+PAUSE = 0.15  # seconds of work between pauses, as `Problem.cost` reckons them
+SOUND, TOO_SMALL, COLLAPSED = range(3)
+
+
+class Problem:
+    def __init__(self, X: Array, points: Points, columns: Columns, covariance_type: str) -> None:
+        self.X, self.points, self.columns = X, points, columns
+        self.covariance_type = covariance_type
+        self.n, self.dimension = X.shape
+        self.floor = variance_floor(points.x, covariance_type=covariance_type)
+        if covariance_type in ("full", "tied"):
+            # A collinear column sits on its floor, where rounding error would drown the gains.
+            self.floor = np.maximum(self.floor, columns.collinear * 1e-8 * columns.spread**2)
+
+    @classmethod
+    def each(cls, X: Array, covariance_types: Iterable[str]) -> dict[str, "Problem"]:
+        """One for each type, sharing a single copy of X (N, D)."""
+        columns, tilted = Columns(X), Points(X)
+        upright = tilted.view(diagonal=True)
+        points = {"full": tilted, "tied": tilted, "diag": upright, "spherical": upright}
+        return {t: cls(X, points[t], columns, t) for t in covariance_types}
+
+    def cost(self, k: int) -> float:
+        """Roughly the seconds that one iteration of one start takes.
+
+        Effort is rationed by this formula and never by the clock, so a seed fixes the result.
+        """
+        D = self.dimension
+        if self.points.diagonal:
+            return 1e-9 * k * (self.n * (2.5 + 0.2 * D) + 10 * D**2 + 200)
+        return 1e-9 * k * (self.n * (2.5 + 0.3 * D + 0.06 * D**2) + 0.2 * D**3 + 30 * D**2 + 1000)
+
+    def can_hold(self, k: int) -> bool:
+        """Whether there are rows enough for k sound components."""
+        D = self.columns.informative
+        return self.n >= soundness.rows_needed(k, D, self.covariance_type, apart=True)
+
+    def expect(self, mixture: Mixture) -> Work[tuple[Moments, Array]]:
+        """`em.expect`, with pauses."""
+        parts = min(1 + int(self.cost(mixture.weights.size) / PAUSE), self.n)
+        yield
+        if parts == 1:
+            return em.expect(self.points, mixture)
+        first, *others = self.points.parts(parts)
+        moments, log_likelihood = em.expect(first, mixture)
+        for part in others:
+            yield
+            more = em.expect(part, mixture)
+            moments, log_likelihood = moments + more[0], log_likelihood + more[1]
+        return moments, log_likelihood
+
+    def maximise(self, moments: Moments) -> Mixture:
+        return em.m_step(moments, self.covariance_type, self.floor)
+
+    def flaws(self, mixture: Mixture) -> NDArray[np.intp]:
+        """SOUND, TOO_SMALL or COLLAPSED for each start, (S,)."""
+        flat = soundness.collapsed(mixture, self.columns) | soundness.spikes(mixture, self.columns)
+        small = soundness.too_small(mixture, self.n, self.columns, self.covariance_type)
+        return np.maximum(COLLAPSED * flat, TOO_SMALL * small).max(axis=-1)

@@ -1,0 +1,194 @@
+"""Starts in batches, along a leading axis S: fresh ones, and changes to a fit already found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core.checks import Array
+from gmm_core.covariance import constrain, diagonal, diagonal_matrices
+from gmm_core.floor import above_floor
+from gmm_core.mixture import Mixture
+from gmm_core.problem import PAUSE, Problem, Work
+
+LLOYD = 6  # K-means iterations, for the starts that have any
+
+
+class Draft(NamedTuple):
+    """Starts whose weights need not sum to 1, nor their covariances be of the right type."""
+
+    weights: Array  # (S, K)
+    means: Array  # (S, K, D)
+    covariances: Array  # (S, K, D, D)
+
+    @classmethod
+    def of(cls, mixture: Mixture) -> "Draft":
+        return cls(mixture.weights, mixture.means, mixture.covariances)
+
+    def take(self, index: object) -> "Draft":
+        return Draft(*(array[index] for array in self))  # type: ignore[call-overload]
+
+
+def as_starts(problem: Problem, *drafts: Draft) -> Mixture:
+    weights, means, covariances = (np.concatenate(part) for part in zip(*drafts, strict=True))
+    weights = weights / weights.sum(axis=-1, keepdims=True)
+    covariances = constrain(covariances, weights, problem.covariance_type)
+    return above_floor(weights, means, covariances, problem.floor)
+
+
+class Views:
+    """The rows under three notions of distance. Which one shows the groups depends on the data.
+
+    Standardised columns suit most. Whitened ones separate long parallel clusters. The columns'
+    own units suit spherical components, and wide tables in which few columns carry the groups.
+    """
+
+    def __init__(self, X: Array) -> None:
+        self.centre = X.mean(axis=0)
+        centred = X - self.centre
+        sd = np.where(np.ptp(X, axis=0) > 0, np.maximum(centred.std(axis=0), 1e-140), 0)
+        Z = centred / np.where(sd > 0, sd, np.inf)
+        values, vectors = np.linalg.eigh(Z.T @ Z / len(Z))
+        widths = np.sqrt(np.maximum(values, 1e-6))
+        largest = sd.max() or 1.0
+        self.z = np.stack([Z, Z @ vectors / widths, centred / largest]).mT.copy()  # (3, D, N)
+        # A position z in a view is the point centre + z @ back.
+        self.back = np.stack([np.diag(sd), (vectors * widths).T * sd, largest * np.eye(len(sd))])
+        self.shapes = self.back.mT @ self.back  # (3, D, D): what is round in each view
+
+    def fresh(self, k: int, count: int, covariance_type: str, rng: np.random.Generator) -> Draft:
+        """Means from K-means, from its seeding alone, or on random rows, in each view by turns."""
+        turns = {"spherical": [2, 2, 0], "diag": [0, 0, 1]}.get(covariance_type, [0, 1])
+        view = np.resize(turns, count)
+        manner = np.arange(count) // len(turns) % 3
+        means, covariances = [], []
+        for v in sorted(set(view)):
+            centres, variance = _centres(self.z[v], k, manner[view == v], rng)
+            means.append(self.centre + centres @ self.back[v])
+            covariances.append(variance[:, None, None, None] * self.shapes[v][None, None])
+        shared = np.concatenate(covariances).repeat(k, axis=1)
+        return Draft(np.ones((count, k)), np.concatenate(means), shared)
+
+
+def _centres(z: Array, k: int, manner: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Centres (S, K, D) among the points z (D, N), and a variance (S,) about them.
+
+    manner (S,) is 0 for K-means, 1 for k-means++ seeding alone and 2 for random points.
+    """
+    S, (D, n) = len(manner), z.shape
+    norms = np.square(z).sum(axis=0)
+    power = (manner < 2)[:, None]
+    chosen = np.empty((S, k), np.intp)
+    nearest, odds = np.full((S, n), np.inf), np.ones((S, n))
+    for j in range(k):
+        total = odds.cumsum(axis=1)
+        chosen[:, j] = (total < rng.random((S, 1)) * total[:, -1:]).sum(axis=1)
+        i = chosen[:, j]
+        np.minimum(nearest, np.abs(norms - 2 * z.T[i] @ z + norms[i, None]), out=nearest)
+        odds = np.where(power, nearest, nearest > 1e-12)
+    centres = z.T[chosen]
+    variance = nearest.mean(axis=1) / D / 2
+
+    moving = centres[manner == 0]
+    for _ in range(LLOYD if len(moving) else 0):
+        closeness = moving @ z - np.square(moving).sum(axis=-1, keepdims=True) / 2  # (S, K, N)
+        best = closeness.max(axis=1, keepdims=True)
+        member = (closeness == best).astype(np.float64)
+        moving = (member @ z.T + 1e-9 * moving) / (member.sum(axis=-1, keepdims=True) + 1e-9)
+        variance[manner == 0] = (norms - 2 * best[:, 0]).mean(axis=1) / D
+    centres[manner == 0] = moving
+    return centres, np.maximum(variance, 1e-9)
+
+
+def splits(parents: Draft, which: Array, scale: Array, rng: np.random.Generator) -> Draft:
+    """Cut component which[s] of parent s in two, keeping its mean and covariance: K -> K + 1.
+
+    The first cut of a component is across its longest axis, with the columns in units of scale
+    (D,). Further cuts are in random directions, and every third makes a core and a halo.
+    """
+    S, D = len(which), len(scale)
+    weights, means, covariances = (array.copy() for array in parents)
+    at = np.arange(S), which
+    turn = np.tril(which[:, None] == which, -1).sum(axis=1)  # earlier cuts of the same component
+    shape = covariances[at] / np.outer(scale, scale)
+    shape /= diagonal(shape).max(axis=-1)[:, None, None]
+    normal = rng.standard_normal((S, D))
+    longest = normal
+    for _ in range(12):  # power iteration
+        longest = np.matvec(shape, longest)
+    normal = np.where(turn[:, None] == 0, longest, normal / np.sqrt(diagonal(shape) + 1e-30))
+    normal = normal / np.abs(normal).max(axis=-1, keepdims=True) / scale
+    shift = np.matvec(covariances[at], normal)
+    shift /= np.sqrt(np.abs(np.vecdot(shift, normal)) + 1e-300)[:, None]  # 1 standard deviation
+    halo = (turn % 3 == 2)[:, None]
+    shift *= np.where(halo, 0.1, 0.8)
+    narrower = covariances[at] - shift[:, :, None] * shift[:, None, :]
+    ratio = np.where(halo, 2.0, 1.0)[..., None]
+    weights[at] /= 2
+    added = weights[at], means[at] + shift, narrower * ratio
+    means[at] -= shift
+    covariances[at] = narrower / ratio
+    return _with(Draft(weights, means, covariances), *added)
+
+
+def births(parents: Draft, places: Array, n: int) -> Draft:
+    """Add a small component of the typical shape at each of the places (S, D): K -> K + 1."""
+    S, D = places.shape
+    # A component that is stretched to reach the place would give too wide a shape.
+    variances = diagonal(parents.covariances)
+    typical = np.exp(
+        np.vecmat(parents.weights, np.log(variances)) / parents.weights.sum(1)[:, None]
+    )
+    return _with(parents, np.full(S, min(0.05, 10 / n)), places, diagonal_matrices(typical, D))
+
+
+def merges(parent: Draft, count: int) -> Draft:
+    """Join two components of one parent into one, for the pairs that lose least: K -> K − 1."""
+    weights, means, covariances = (array[0] for array in parent)
+    K = len(weights)
+    i, j = np.triu_indices(K, 1)
+    total = weights[i] + weights[j] + 1e-300
+    share, gap = (weights[j] / total)[:, None], means[j] - means[i]
+    mean = means[i] + share * gap
+    share = share[..., None]
+    covariance = (1 - share) * covariances[i] + share * covariances[j]
+    covariance += share * (1 - share) * gap[:, :, None] * gap[:, None, :]
+    volumes = weights * np.linalg.slogdet(covariances)[1]
+    loss = total * np.linalg.slogdet(covariance)[1] - volumes[i] - volumes[j]
+    best = np.argsort(loss, kind="stable")[:count]
+    others = np.array([np.delete(np.arange(K), [i[pair], j[pair]]) for pair in best])
+    rest = Draft(weights[others], means[others], covariances[others])
+    return _with(rest, total[best], mean[best], covariance[best])
+
+
+def _with(parents: Draft, *component: Array) -> Draft:
+    pairs = zip(parents, component, strict=True)
+    return Draft(*(np.concatenate([old, new[:, None]], axis=1) for old, new in pairs))
+
+
+def neglected(problem: Problem, mixture: Mixture, count: int) -> Work[Array]:
+    """Places (count, D) where a rare group may be: rows that the mixture explains worst.
+
+    They are taken from different neighbourhoods, the most crowded first.
+    """
+    size = max(1, int(problem.n * PAUSE / 3 / problem.cost(mixture.k)))
+    densities = []
+    for first in range(0, problem.n, size):
+        yield
+        densities.append(mixture.log_density(problem.X[first : first + size]))
+    density = np.concatenate(densities)
+    n = int(np.clip(problem.n // 20, min(problem.n, count), 300))
+    worst = np.argpartition(density, n - 1)[:n]
+    rows = problem.X[worst[np.argsort(density[worst], kind="stable")]]
+    sd = np.exp(mixture.weights @ np.log(diagonal(mixture.covariances)) / 2)
+    Z = (rows - rows[0]) / sd
+    norms = np.vecdot(Z, Z)
+    near = norms[:, None] - 2 * Z @ Z.T + norms < 3 * problem.dimension + 3
+    np.fill_diagonal(near, True)
+    places, free = [], np.ones(n, bool)
+    for turn in range(count):
+        # By turns the most crowded neighbourhood left, and the worst row left.
+        merit = (near & free).sum(axis=1) if turn % 2 == 0 else np.ones(n)
+        i = int((merit * free).argmax())
+        places.append(rows[near[i]].mean(axis=0))
+        free &= ~near[i]
+    return np.array(places)
