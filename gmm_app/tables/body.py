@@ -1,0 +1,112 @@
+"""Which of the rows below the header are data."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from gmm_app.tables import cells as cell
+from gmm_app.tables.cells import Mask, filled, mask, matches
+from gmm_app.tables.grid import Grid
+from gmm_app.tables.header import COMMENT, RULE, Header, Patch
+from gmm_app.tables.table import Rows
+from gmm_core.checks import Array
+
+TAIL_ROWS = 30
+SUBTOTAL = r"(?i)^\s*(sub-?total|zwischensumme|小计|小計)"
+SUMMARY = (
+    r"(?i)((grand|overall|column) )?(totals?|sums?|summe|gesamt\w*|mean|averages?|avg|mittelwert"
+    r"|median|std\.?( ?dev)?|stdev|sd|standard deviation|variance|count|minimum|maximum"
+    r"|合计|合計|总计|總計|总和|汇总|平均[值分数]?|均值|标准差|中位数|最[大小]值)\s*(\(.*\))?\s*[:：]?"
+)
+
+
+def remarks(grid: Grid, header: Header) -> Mask:
+    """Comments, ruled lines, subtotals and the header over again, wherever they are."""
+    first = grid.columns[0].combine_chunks()
+    found = matches(first, f"{COMMENT}|{SUBTOTAL}")
+    hashed = np.flatnonzero(matches(first, rf"^#[^\d]|{RULE}") & ~found)
+    hashed = hashed[~matches(first.take(hashed), r"^#(N/A|NV|\S+[!?])$")]
+    for j in np.flatnonzero(header.numeric) if len(hashed) else ():  # "#ff0000, 2.5" is data
+        hashed = hashed[cell.kinds(grid.columns[j].take(hashed).combine_chunks()) != cell.NUMBER]
+    if header.numeric[1:].any():  # or "---" could be a gap in the only column of numbers
+        found[hashed] = True
+    else:
+        found[hashed[matches(first.take(hashed), "^#")]] = True
+    if header.row is not None:
+        again = np.ones(len(grid), bool)
+        for column in grid.columns:
+            again &= mask(pc.equal(column, column[header.row]).combine_chunks())
+            if again.sum() == 1:
+                break
+        found |= again
+    found[: header.start] = False
+    return found
+
+
+def footer_length(grid: Grid, header: Header, rows: Rows) -> int:
+    """How many of these rows, at the end, are totals or notes."""
+    rows = rows[1:][-TAIL_ROWS:]
+    rows = rows[rows >= len(grid) - 10 * TAIL_ROWS]
+    if not len(rows) or not header.numeric.any():
+        return 0
+    tail = Patch.of(grid, rows[0], rows[-1] + 1)
+    tail = Patch(tail.text[rows - rows[0]], tail.kinds[rows - rows[0]])
+    figures = tail.count(cell.NUMBER, header.numeric)
+    words = tail.count(cell.TEXT, header.numeric)
+    after_blank = grid.numbers[rows] - grid.numbers[rows - 1] > 1
+    usual = np.median(tail.filled[figures > 0]) if figures.any() else 0
+    labels = [
+        next(iter(text[kinds == cell.TEXT]), "")
+        for text, kinds in zip(tail.text, tail.kinds, strict=True)
+    ]
+    # A word that labels several rows is a category, even if it is "Total".
+    summary = [bool(re.fullmatch(SUMMARY, text)) and labels.count(text) == 1 for text in labels]
+
+    start = len(rows)
+    for i in reversed(range(len(rows))):
+        sparse = tail.filled[i] < usual
+        sentence = len(labels[i].split()) > 2 or bool(re.search("[:：。]", labels[i]))
+        apart = after_blank[i] and not after_blank[:i].any()
+        note = not figures[i] and sparse and (words[i] or sentence or apart)
+        note = note or (apart and (sparse or words[i]) and labels[i] and figures[i] <= 1)
+        note = note or (words[i] and sentence and figures[i] <= 1)
+        if summary[i] or note:
+            start = i
+        elif figures[i] and labels[i].lower() not in ("min", "max", "n"):  # Max may be a person
+            break
+    return len(rows) - start
+
+
+def ends_in_a_sum(columns: list[Array]) -> bool:
+    """Whether the last row, though it has no label, adds up the rows above."""
+    sums = others = 0
+    for values in columns:
+        above, last = values[:-1], values[-1]
+        if np.isnan(last) or np.count_nonzero(above[~np.isnan(above)]) < 5:
+            continue
+        total = np.nansum(above)
+        if abs(last - total) <= 1e-4 * abs(total) and abs(total) > 2 * np.nanmax(np.abs(above)):
+            sums += 1
+        elif abs(last - total) > 1e-4 * abs(total):
+            others += 1
+    return sums > others
+
+
+def misaligned(grid: Grid, header: Header, spaced: bool) -> Mask:
+    """Rows whose numbers may have slipped into the wrong columns."""
+    width = header.width
+    doubtful = np.zeros(len(grid), bool)
+    if width < len(grid.columns):
+        # Surplus words are harmless. A surplus number, or one where words belong, is not.
+        suspects = grid.columns[width:] if header.numeric[width - 1] else [grid.columns[width - 1]]
+        long = np.zeros(len(grid), bool)
+        for column in grid.columns[width:]:
+            long |= filled(column.combine_chunks())
+        at = np.flatnonzero(long)
+        for column in suspects:
+            doubtful[at] |= cell.kinds(column.take(at).combine_chunks()) == cell.NUMBER
+    if spaced and header.numeric.any():  # with only spaces between cells, an empty one vanishes
+        last = np.flatnonzero(header.numeric[:width]).max(initial=0)
+        doubtful |= grid.widths <= last
+    return doubtful

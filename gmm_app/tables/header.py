@@ -1,0 +1,180 @@
+"""Where the data starts, and what its columns are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from gmm_app.tables import cells as cell
+from gmm_app.tables.cells import Mask
+from gmm_app.tables.grid import Grid
+from gmm_app.tables.table import some
+from gmm_app.text import Message, Refusal
+
+HEAD_ROWS = 300
+COMMENT = r"^\s*(#+(\s|$)|//|% )"
+RULE = r"^[-=_+:|\s]*(---|===|___)[-=_+:|\s]*$"
+UNIT = rf"(?i)^([(\[].*[)\]]|{cell.UNIT}|(float|int)\d*|double|integer|numeric|number|deg ?[cf]?)$"
+
+
+class Patch(NamedTuple):
+    """Some rows of a grid, looked at closely."""
+
+    text: np.ndarray  # (rows, columns) of str
+    kinds: np.ndarray  # (rows, columns)
+
+    @classmethod
+    def of(cls, grid: Grid, start: int, stop: int) -> "Patch":
+        text = grid.cells(start, stop)
+        return cls(text, cell.kinds(pa.array(text.ravel(), pa.string())).reshape(text.shape))
+
+    def count(self, kind: int, columns: Mask) -> np.ndarray:
+        return (self.kinds[:, columns] == kind).sum(axis=1)
+
+    @property
+    def filled(self) -> np.ndarray:
+        return (self.kinds != cell.EMPTY).sum(axis=1)
+
+
+class Header(NamedTuple):
+    row: int | None  # in the grid
+    start: int  # the first row of data, in the grid
+    names: list[str]  # one for each column of the grid; they may be blank or repeated
+    width: int  # how many cells a row should have
+    numeric: Mask  # (columns,): which hold numbers near the top
+    notes: list[Message]
+
+
+def find_header(grid: Grid, header_row: int | None) -> Header:
+    skipped = 0
+    if header_row:
+        skipped = int(np.searchsorted(grid.numbers, header_row))
+        if skipped == len(grid) or grid.numbers[skipped] != header_row:
+            raise Refusal("tables.refuse.no_header_row", row=header_row)
+    head = Patch.of(grid, skipped, skipped + HEAD_ROWS)
+    remark = np.array([bool(re.match(f"{COMMENT}|{RULE}", row[0])) for row in head.text])
+    body = np.flatnonzero(~remark & (head.kinds == cell.NUMBER).any(axis=1))
+    body = body[len(body) // 3 :] if len(body) else np.arange(len(head.text))[-1:]
+    kinds = head.kinds[body]
+    numeric = (kinds == cell.NUMBER).sum(axis=0) > (kinds >= cell.DATE).sum(axis=0)
+    width = Counter(grid.widths[skipped + body].tolist()).most_common(1)[0][0]
+
+    if header_row is None:
+        row = _likeliest_header(head, grid.numbers[: len(remark)], numeric, body, remark)
+    else:
+        row = 0 if header_row else None
+    if row is None:
+        data = ~remark & (head.count(cell.NUMBER, numeric) > 0)
+        start = 0 if header_row == 0 else int(data.argmax())
+        notes = [Message("tables.note.no_header"), *_skipped(grid, start)]
+        return Header(None, start, [""] * len(numeric), width, numeric, notes)
+
+    at, notes = skipped + row, _skipped(grid, skipped + row)
+    names, own_width = _names(head, row, int(grid.widths[at]), width, body)
+    start = at + 1
+    if row + 1 < len(head.text) and _is_units(head, row + 1, numeric):
+        notes.append(Message("tables.note.units_row", row=int(grid.numbers[start])))
+        start += 1
+    return Header(at, start, names, max(width, own_width), numeric, notes)
+
+
+def _skipped(grid: Grid, rows: int) -> list[Message]:
+    numbers = some(grid.numbers[:rows])
+    return [Message("tables.note.titles", count=rows, rows=numbers)] if rows else []
+
+
+def _likeliest_header(
+    head: Patch, numbers: np.ndarray, numeric: Mask, body: np.ndarray, remark: Mask
+) -> int | None:
+    if not numeric.any():
+        return 0
+    figures = head.count(cell.NUMBER, numeric)
+    words = head.count(cell.TEXT, numeric) + head.count(cell.DATE, numeric)
+    usual = np.sort(head.filled[body])[len(body) // 4]
+    ruled = np.array([bool(re.match(RULE, "".join(row))) for row in head.text])
+    named = (words > figures) & (2 * words >= numeric.sum()) & (2 * head.filled > usual) & ~ruled
+    data = (words == 0) & (figures > 0) & (head.filled >= usual) & ~remark
+    first = int(data.argmax() if data.any() else (figures > 0).argmax())
+
+    # Lines such as "Samples, 120" look like data until a blank line and a header follow them.
+    fresh = named & ~remark & (head.filled >= usual) & (np.diff(numbers, prepend=0) > 1)
+    for row in np.flatnonzero(fresh[: min(body[0] + 1, 30)]):
+        repeated = (head.text[:row] == head.text[row]).all(axis=1).any()
+        if row > first and not repeated and usual > 1 and data[row:].sum() > 3 * data[:row].sum():
+            first = int(row + data[row:].argmax())
+
+    above = np.flatnonzero((named & ~remark)[:first])
+    if len(above):
+        row = int(above[-1])
+        while row - 1 in above and numbers[row - 1] + 1 == numbers[row]:
+            if not _is_units(head, row, numeric) and not _is_stray(head, row, body):
+                break
+            row -= 1
+        return row
+    if first and remark[first - 1] and named[first - 1]:  # "# x y", as NumPy writes it
+        names = [text for text in head.text[first - 1] if text.strip("#/% ")]
+        if len(names) == head.filled[body].max() > 1:
+            return first - 1
+    before = first - 1
+    if first and words[before] and head.filled[before] >= usual and not remark[before]:
+        if all(text.isdecimal() for text in head.text[before][head.kinds[before] == cell.NUMBER]):
+            return before  # such as "id, 2019, 2020"
+    return first if _numbers_are_names(head, first, numeric) else None
+
+
+def _is_units(head: Patch, row: int, numeric: Mask) -> bool:
+    kinds, text = head.kinds[row, numeric], head.text[row, numeric]
+    words = [unicodedata.normalize("NFKC", word) for word in text[kinds == cell.TEXT]]
+    if not words or (kinds == cell.NUMBER).any():
+        return False
+    units = sum(bool(re.match(UNIT, re.sub(r"(?<=m)[23]", "", word))) for word in words)
+    return 2 * units >= len(words) and head.filled[row] <= head.filled[row - 1]
+
+
+def _is_stray(head: Patch, row: int, body: np.ndarray) -> bool:
+    """Whether a row of words is data after all: one of its cells turns up again further down."""
+    again = (head.text[body] == head.text[row]) & (head.kinds[row] == cell.TEXT)
+    alike = len(set(head.text[row][head.kinds[row] == cell.TEXT])) == 1 < head.filled[row]
+    return bool(again.any() or alike) and head.filled[row] <= head.filled[row - 1]
+
+
+def _numbers_are_names(head: Patch, row: int, numeric: Mask) -> bool:
+    """Whether a row counts its columns, as in 0, 1, 2 or 2019, 2020, unlike the rows below it."""
+    text = head.text[row:, numeric & (head.kinds[row] == cell.NUMBER)]
+    if text.shape[1] < 2 or len(text) < 5 or not all(t.isdecimal() and len(t) < 9 for t in text[0]):
+        return False
+    names = text[0].astype(int)
+    steps = set(np.diff(names).tolist())
+    counts = (steps == {1} and names[0] <= 1) or (len(steps) == 1 and len(names) >= 5)
+    years = min(steps) > 0 and names[0] >= 1800 and names[-1] <= 2100
+    low, high = names.min() - 10, names.max() + 10
+    alike = [t.isdecimal() and len(t) < 9 and low <= int(t) <= high for t in text[1:].ravel()]
+    return bool(counts or years) and np.mean(alike) < 0.2
+
+
+def _names(
+    head: Patch, row: int, own_width: int, width: int, body: np.ndarray
+) -> tuple[list[str], int]:
+    """The header's cells, each above its own column, and how many they are."""
+    names = [" ".join(text.replace("\ufeff", "").split()) for text in head.text[row]]
+    if names[0] == "#" and own_width == width + 1:
+        names, own_width = [*names[1:], ""], width
+    names[0] = names[0] if names[0].startswith("# of") else names[0].removeprefix("# ")
+    if own_width == width - 1 and width <= len(names) and head.kinds[body, width - 1].any():
+        labels = head.text[body, 0]
+        numbered = all(text.isdecimal() for text in labels) or head.kinds[body[0], 0] >= cell.DATE
+        if numbered and len(set(labels)) == len(labels):  # R and pandas leave row names unnamed
+            names, own_width = ["", *names[:-1]], width
+    given = [name for name in names if name]
+    if row and head.filled[row - 1] > 1:  # a header of two rows, with merged cells in the upper
+        repeats, group = len(set(given)) < len(given), ""
+        for j, upper in enumerate(head.text[row - 1][:width]):
+            group = " ".join(upper.split()) or group
+            if not names[j]:
+                names[j] = " ".join(upper.split())
+            elif repeats:
+                names[j] = f"{group} {names[j]}".strip()
+    return names, own_width
