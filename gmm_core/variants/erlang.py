@@ -52,11 +52,11 @@ class ErlangMixture:
 
     @property
     def means(self) -> Array:
-        return self.shapes * self.scale
+        return self.shapes.astype(float) * self.scale
 
     @property
     def variances(self) -> Array:
-        return self.shapes * self.scale**2
+        return self.means * self.scale
 
     def log_joint(self, x: ArrayLike) -> Array:
         """ln π_k + ln Erlang(x_n | m_k, θ), (N, K). Below zero it is −∞."""

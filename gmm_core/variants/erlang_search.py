@@ -107,7 +107,9 @@ def m_step(moments: Moments, shapes: Array, scale: Array) -> Parameters:
 def _starts(histogram: Histogram, k: int, rng: np.random.Generator) -> Parameters:
     """Means on random bins, with scales from coarse to fine."""
     x = histogram.points.x[0]
-    odds = np.stack([histogram.counts, np.abs(np.gradient(x**0.5)) + TINY])  # by mass, or evenly along √x
+    odds = np.stack(
+        [histogram.counts, np.abs(np.gradient(x**0.5)) + TINY]
+    )  # by mass, or evenly along √x
     odds = (odds + 1e-9 * odds.max(axis=1, keepdims=True))[np.arange(STARTS) % 2]
     means = np.sort([rng.choice(x, k, replace=len(x) < k, p=p / p.sum()) for p in odds])
     mean = np.average(x, weights=histogram.counts)
@@ -134,7 +136,7 @@ def _neighbours(histogram: Histogram, parameters: Parameters) -> Parameters:
     options += [(weights, means, scale * stretch) for stretch in stretches]
     if K > 1:
         # Move one of the closest pair, or the lightest, to the worst-explained place or a split.
-        log_density = ErlangMixture(weights, shapes, scale[0]).log_density(x)
+        log_density = ErlangMixture(weights, shapes.astype(int), scale[0]).log_density(x)
         widths = np.maximum(np.gradient(x), np.spacing(x))
         missing = np.log(histogram.counts / histogram.n / widths) - log_density
         places = x[[(histogram.counts * missing).argmax(), missing.argmax()]]
@@ -155,7 +157,7 @@ def _moves(
     for move in range(rule.max_iter + 1):
         (weights, shapes, scale), objective = histogram.best_of(candidates, TRIAL)
         stop = rule.reason(move, objective - before)
-        yield ErlangMixture(weights, shapes, scale[0]), stop
+        yield ErlangMixture(weights, shapes.astype(int), scale[0]), stop
         if stop:
             return
         candidates, before = _neighbours(histogram, (weights, shapes, scale)), objective

@@ -75,7 +75,7 @@ class Learner:
 
 def expect(learner: Learner, batch: ArrayLike) -> tuple[Learner, Array]:
     """Fold a batch's moments into the memory. Also gives the batch's log-likelihood."""
-    rows = as_rows(batch, learner.latest and learner.latest.dimension)
+    rows = as_rows(batch, learner.latest.dimension if learner.latest else None)
     n, D = rows.shape
     least = learner.least_memory or 10 * learner.k * (D + 1)
     learner = replace(learner, seen=learner.seen + n)
@@ -97,6 +97,8 @@ def _warm_up(learner: Learner, rows: Array, least: int) -> Learner:
     """Pool the first batches: an M-step on a handful of rows would collapse every component."""
     if learner.waiting is not None:
         rows = np.concatenate([learner.waiting, rows])
+        if len(rows) < min(least, 2 ** len(learner.waiting).bit_length()):
+            return replace(learner, waiting=rows)  # refit only each time the rows have doubled
     mixture = learner.start
     if mixture is None:
         distinct = np.unique(rows, axis=0)
