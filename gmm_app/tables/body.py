@@ -52,8 +52,8 @@ def footer_length(grid: Grid, header: Header, rows: Rows) -> int:
         return 0
     tail = Patch.of(grid, rows[0], rows[-1] + 1)
     tail = Patch(tail.text[rows - rows[0]], tail.kinds[rows - rows[0]])
-    figures = tail.count(cell.NUMBER, header.numeric)
-    words = tail.count(cell.TEXT, header.numeric)
+    figures = tail.tally(cell.NUMBER, header.numeric)
+    words = tail.tally(cell.TEXT, header.numeric)
     after_blank = grid.numbers[rows] - grid.numbers[rows - 1] > 1
     usual = np.median(tail.filled[figures > 0]) if figures.any() else 0
     labels = [

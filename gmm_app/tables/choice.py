@@ -18,7 +18,8 @@ SAMPLE = 5000
 ID_NAME = (
     r"(^| )(id|uid|identifier|zip|zipcode|postcode|phone|isbn)( |$)|(^| )(code|key|nr|no)$|^#$"
     r"|^(index|idx|row|rownames|obs|subject|participant|serial|unnamed 0|(user|cust\w*|item)id)$"
-    r"|(sample|case|record|row|serial|student|order|account|invoice|patient|subject) (number|num|#)$"
+    r"|(sample|case|record|row|serial|student|order|account|invoice|patient|subject)"
+    r" (number|num|#)$"
     r"|[编編序学學工账帳卡型][号號]|代[码碼]|[编編][码碼]|邮编|电话|手机|身份证"
 )
 DATE_NAME = r"(^| )(date|datetime|timestamp|datum|epoch)( |$)|日期|时间戳"
@@ -49,12 +50,15 @@ class Choice:
         )
 
 
-def choose_columns(table: Table) -> Choice:
+def choose_columns(table: Table, label: str | None = None) -> Choice:
+    """label names a column of known groups, which is then no measurement."""
     reasons = {c.name: _reason(c) if c.kind == "number" else c.kind for c in table.columns}
     if {"cluster", "p_1", "anomaly_score"} <= set(reasons):  # a file that this app exported
         reasons |= {n: "result" for n in reasons if re.fullmatch(r"cluster|p_\d+|anomaly_score", n)}
     if len(reasons) == 1 and "constant" not in reasons.values():
         reasons = dict.fromkeys(reasons, "")  # whatever it looks like, it is what the user brought
+    if label:
+        reasons[table.column(label).name] = "label"
 
     def having(*wanted: str) -> list[Column]:
         return [c for c in table.columns if reasons[c.name] in wanted]
@@ -69,7 +73,7 @@ def choose_columns(table: Table) -> Choice:
     for d, reason in redundant([c.values for c in ordered]).items():
         reasons[ordered[d].name] = reason
 
-    labels = [c for c in having("text", "code", "id", "result") if _could_be_labels(c)]
+    labels = [c for c in having("text", "code", "id", "result", "label") if _could_be_labels(c)]
     labels.sort(key=lambda c: (not re.search(CLASS_NAME, _words(c.name)), c.kind != "text"))
     return Choice(
         tuple(c.name for c in having("")),

@@ -142,9 +142,7 @@ def _score(lines: list[str], separator: str) -> tuple[float, int]:
     even = np.mean(widths[first:] == width)
     clean = numbers.sum() / (numbers.sum() + 2 * unsplit.sum())
     above = widths[max(first - 3, 0) : first]
-    if not first or width in above:
-        header = 1.0
-    else:  # R leaves the column of row names without a name
-        header = 0.6 if width - 1 in above else 0.3
+    # A header may be one short: R leaves the column of row names without a name.
+    header = 1.0 if not first or width in above else 0.6 if width - 1 in above else 0.3
     prior = PRIORS.get(separator if width > 1 else "none", 1.0)
     return float(prior * header * clean * (1 + even) * np.mean(numbers[first:] > 0)), width

@@ -31,7 +31,7 @@ class Patch(NamedTuple):
         text = grid.cells(start, stop)
         return cls(text, cell.kinds(pa.array(text.ravel(), pa.string())).reshape(text.shape))
 
-    def count(self, kind: int, columns: Mask) -> np.ndarray:
+    def tally(self, kind: int, columns: Mask) -> np.ndarray:
         return (self.kinds[:, columns] == kind).sum(axis=1)
 
     @property
@@ -67,7 +67,7 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     else:
         row = 0 if header_row else None
     if row is None:
-        data = ~remark & (head.count(cell.NUMBER, numeric) > 0)
+        data = ~remark & (head.tally(cell.NUMBER, numeric) > 0)
         start = 0 if header_row == 0 else int(data.argmax())
         notes = [Message("tables.note.no_header"), *_skipped(grid, start)]
         return Header(None, start, [""] * len(numeric), width, numeric, notes)
@@ -91,8 +91,8 @@ def _likeliest_header(
 ) -> int | None:
     if not numeric.any():
         return 0
-    figures = head.count(cell.NUMBER, numeric)
-    words = head.count(cell.TEXT, numeric) + head.count(cell.DATE, numeric)
+    figures = head.tally(cell.NUMBER, numeric)
+    words = head.tally(cell.TEXT, numeric) + head.tally(cell.DATE, numeric)
     usual = np.sort(head.filled[body])[len(body) // 4]
     ruled = np.array([bool(re.match(RULE, "".join(row))) for row in head.text])
     named = (words > figures) & (2 * words >= numeric.sum()) & (2 * head.filled > usual) & ~ruled
@@ -101,7 +101,7 @@ def _likeliest_header(
 
     # Lines such as "Samples, 120" look like data until a blank line and a header follow them.
     fresh = named & ~remark & (head.filled >= usual) & (np.diff(numbers, prepend=0) > 1)
-    for row in np.flatnonzero(fresh[: min(body[0] + 1, 30)]):
+    for row in np.flatnonzero(fresh[: min(body[0] + 1, 30)]).tolist():
         repeated = (head.text[:row] == head.text[row]).all(axis=1).any()
         if row > first and not repeated and usual > 1 and data[row:].sum() > 3 * data[:row].sum():
             first = int(row + data[row:].argmax())
@@ -119,9 +119,9 @@ def _likeliest_header(
         if len(names) == head.filled[body].max() > 1:
             return first - 1
     before = first - 1
-    if first and words[before] and head.filled[before] >= usual and not remark[before]:
-        if all(text.isdecimal() for text in head.text[before][head.kinds[before] == cell.NUMBER]):
-            return before  # such as "id, 2019, 2020"
+    whole = all(text.isdecimal() for text in head.text[before][head.kinds[before] == cell.NUMBER])
+    if first and words[before] and head.filled[before] >= usual and whole and not remark[before]:
+        return before  # such as "id, 2019, 2020"
     return first if _numbers_are_names(head, first, numeric) else None
 
 

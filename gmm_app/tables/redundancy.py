@@ -43,7 +43,7 @@ def redundant(columns: Sequence[Array]) -> dict[int, str]:
         allowed = 2 * np.abs(recipe) @ error
         if rest.std() <= min(allowed / 3, UNEXPLAINED * x[d].std()):
             everywhere = sum(
-                recipe[j] * (columns[j][rows] - centre[j]) for j in np.flatnonzero(recipe)
+                recipe[j] * (columns[j][rows] - centre[j]) for j in np.flatnonzero(recipe).tolist()
             )
             if np.abs(everywhere).max() <= allowed:
                 found[d] = "redundant"

@@ -75,7 +75,8 @@ class Workbook:
             if sheet.start is None:
                 raise Refusal("tables.refuse.empty")
             rows = sheet.iter_rows(preserve_errors=True)
-            blocks = iter(lambda: list(islice(rows, 1 + BLOCK_CELLS // sheet.width)), [])
+            size = 1 + BLOCK_CELLS // sheet.width
+            blocks: Iterator[list] = iter(lambda: list(islice(rows, size)), [])
             return gather(
                 pa.array([[_text(value, decimal) for value in row] for row in block], BLOCK_TYPE)
                 for block in blocks

@@ -1,0 +1,119 @@
+"""`gmm-lab fit`."""
+
+import csv
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gmm_app.cli.common import OUTPUT, echo_json, table_command
+
+if TYPE_CHECKING:
+    from gmm_app.analysis import Analysis, Options
+    from gmm_app.tables import Reading, Table
+
+COUNT = click.IntRange(1)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--columns", metavar="A,B", help="The columns to fit. Default: the measurements.")
+@click.option("--k", type=COUNT, metavar="N", help="Components. Default: chosen by BIC.")
+@click.option("--max-k", type=COUNT, default=10, metavar="N", help="The most to try. Default: 10.")
+@click.option(
+    "--covariance",
+    "covariance_type",
+    type=click.Choice(["full", "tied", "diag", "spherical"], case_sensitive=False),
+    help="Default: chosen by BIC.",
+)
+@click.option("--standardise", "--standardize", is_flag=True, help="Give columns equal spread.")
+@click.option("--pca", type=COUNT, metavar="N", help="Fit to N principal components.")
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help="Default: 0.")
+@click.option(
+    "--anomaly-share",
+    type=click.FloatRange(0, 1),
+    default=0.01,
+    metavar="P",
+    help="The share of ordinary rows to flag. Default: 0.01.",
+)
+@click.option(
+    "--threshold-from",
+    type=click.Choice(["model", "data"]),
+    default="model",
+    help="Take that share of the model's draws (default) or of the fitted rows.",
+)
+@click.option("--model", type=OUTPUT, help="Write the model, as JSON.")
+@click.option("--trace", type=OUTPUT, help="Write EM's iterations, as CSV.")
+@click.option("--samples", type=OUTPUT, help="Write new rows drawn from the model, as CSV.")
+@click.option("--sample-size", type=COUNT, default=1000, metavar="N", help="Default: 1000.")
+@click.option("--script", type=OUTPUT, help="Write a Python script that reproduces the fit.")
+@table_command
+def fit(
+    file: str,
+    reading: "Reading",
+    columns: str | None,
+    label: str | None,
+    as_json: bool,
+    semicolons: bool,
+    sample_size: int,
+    **options: Any,
+) -> None:
+    """Find clusters and anomalies in FILE: CSV, TSV, text, xlsx, or - for standard input."""
+    from gmm_app import exports
+    from gmm_app.analysis import Options
+    from gmm_app.cli import files, report
+    from gmm_app.tables import read_table
+
+    paths = {name: options.pop(name) for name in ("rows", "model", "trace", "samples", "script")}
+    files.check_outputs(paths.values(), [file])
+    table = read_table(files.read(file), reading)
+    label = table.column(label).name if label else None
+    names = None if columns is None else _names(columns, table)
+    analysis = _analyse(table, Options(columns=names, label=label, **options))
+    agreement = analysis.scored.agreement(label) if label else None
+
+    def content(name: str) -> Iterable[bytes]:
+        match name:
+            case "rows":
+                return exports.rows_csv(analysis.scored, semicolons)
+            case "model":
+                return [exports.model_json(analysis.model)]
+            case "trace":
+                return exports.trace_csv(analysis, semicolons)
+            case "samples":
+                return exports.samples_csv(analysis.model, sample_size, options["seed"], semicolons)
+        return [exports.fit_script(analysis, file).encode()]
+
+    files.write({path: content(name) for name, path in paths.items() if path})
+    if as_json:
+        echo_json(report.fit_json(analysis, agreement))
+    else:
+        click.echo(report.fit_text(analysis, agreement))
+
+
+def _names(text: str, table: "Table") -> tuple[str, ...]:
+    """Split at commas, except those in a name. A number that is no name is a position."""
+    parts = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    names = []
+    while parts:
+        n = next((n for n in range(len(parts), 0, -1) if table.find(",".join(parts[:n]))), 1)
+        name, parts = ",".join(parts[:n]).strip(), parts[n:]
+        positions = {str(j): own for j, own in enumerate(table.names, 1)}
+        if name:
+            names.append(name if table.find(name) else positions.get(name, name))
+    return tuple(names)
+
+
+def _analyse(table: "Table", options: "Options") -> "Analysis":
+    from gmm_app.analysis import analyse_steps
+
+    try:
+        for step in analyse_steps(table, options):
+            if sys.stderr.isatty():
+                click.echo(f"\r{step.done:4.0%}", nl=False, err=True)
+    finally:
+        if sys.stderr.isatty():
+            click.echo("\r    \r", nl=False, err=True)
+    assert step.analysis is not None
+    return step.analysis

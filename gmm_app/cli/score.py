@@ -1,0 +1,43 @@
+"""`gmm-lab score`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from gmm_app.cli.common import echo_json, table_command
+
+if TYPE_CHECKING:
+    from gmm_app.tables import Reading
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@click.argument("file")
+@table_command
+def score(
+    model_file: str,
+    file: str,
+    reading: "Reading",
+    label: str | None,
+    as_json: bool,
+    rows: str | None,
+    semicolons: bool,
+) -> None:
+    """Score the rows of FILE with a MODEL that `fit --model` or the app saved."""
+    from gmm_app.analysis import score_table
+    from gmm_app.cli import files, report
+    from gmm_app.exports import load_model, rows_csv
+    from gmm_app.tables import read_table
+
+    files.check_outputs([rows], [model_file, file])
+    model = load_model(files.read(model_file))
+    table = read_table(files.read(file), replace(reading, missing=reading.missing or model.missing))
+    scored = score_table(model, table)
+    agreement = scored.agreement(label) if label else None
+    if rows:
+        files.write({rows: rows_csv(scored, semicolons)})
+    if as_json:
+        echo_json(report.scored_json(scored, scored.notes, agreement))
+    else:
+        click.echo(report.scored_text(scored, agreement))
