@@ -1,48 +1,39 @@
-"""EM in one dimension."""
+"""EM in one dimension, and why it works."""
 
-import numpy as np
-
-from gmm_app import gestures, shell
-from gmm_app.cache import cached_by_language
+from gmm_app import controls, gestures, shell
 from gmm_app.choosers import choose_data, choose_setup
-from gmm_app.figures import cards, narration, panels
-from gmm_app.figures.scene import Scene
 from gmm_app.lesson import EM_CODE
-from gmm_app.player import PerFrame, Show
+from gmm_app.lessons.em_1d import climb, gap, landscape, steps
+from gmm_app.player import PerFrame
 from gmm_app.player.component import play
-from gmm_app.runs import Run, Setup, run_em, thinning_notes
+from gmm_app.runs import Run, run_em
+from gmm_app.settings import Choice
+from gmm_app.text import t
+from gmm_core import bound
 
-CODE = EM_CODE
+CODE = {**EM_CODE, "em_1d.code": (bound.split, bound.bound_shape, bound.mean_steps)}
+
+VIEW = Choice("view", "steps", ("steps", "gap", "bound", "surface"))
+FREE_MEANS = {"bound": 1, "surface": 2}
 
 
 def render() -> None:
+    with controls.bar():
+        view = controls.segments(VIEW, t("em_1d.view.label"), lambda v: t(f"em_1d.view.{v}"))
     data = choose_data("overlapping", dimension=1)
     setup = choose_setup(data)
+    if view in FREE_MEANS:
+        chosen, handlers = climb.choose(setup, FREE_MEANS[view])
+        play(landscape.show(chosen), handlers)
+        return
     means = PerFrame(mixture.means for mixture in Run(run_em(setup)).mixtures.values)
     handlers = {
         **gestures.picking(data),
         **gestures.painting(data),
         **gestures.dragging(data, means),
     }
-    play(show(setup, gestures.picked_point(setup)), handlers)
-
-
-@cached_by_language
-def show(setup: Setup, point: int) -> Show:
-    data, run = setup.data, Run(run_em(setup))
-    end = run.steps[-1].mixture
-    scene = Scene(data, setup.start.means, peak=float(np.exp(end.log_density(end.means).max())))
-    panel = panels.mixture_panel(
-        scene, run.mixtures, run.colourings, picked=point, drag=True, paintable=True
-    )
-    return Show(
-        [panel],
-        narration.frames(run, data.n),
-        side=[panels.likelihood_panel(run), cards.parameters_card(run.mixtures)],
-        cards=cards.formula_cards(setup, run, point),
-        notes=scene.notes() + thinning_notes(run.numbers),
-        tools=gestures.BRUSH,
-    )
+    point = gestures.picked_point(setup)
+    play(gap.show(setup) if view == "gap" else steps.show(setup, point), handlers)
 
 
 if __name__ == "__main__":
