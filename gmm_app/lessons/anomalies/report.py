@@ -1,0 +1,146 @@
+"""What was flagged, in sentences and tables."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+import numpy as np
+import streamlit as st
+
+from gmm_app.figures.markup import badge, heading, math, table, vector
+from gmm_app.figures.numbers import fixed, from_log, number
+from gmm_app.lessons.anomalies.case import CERTAIN, Case, Probe, Tally
+from gmm_app.lessons.anomalies.rivals import Verdict
+from gmm_app.player import Card, Frame
+from gmm_app.text import t
+
+RANKED = 6
+MOST_LISTED = 1000
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def _rate(value: float | None) -> str:
+    return "—" if value is None else f"{value:.0%}"
+
+
+def _point_name(case: Case, row: int) -> str:
+    if row < case.data.n:
+        return t("anomalies.table.row", row=row + 1)
+    return t("anomalies.table.planted")
+
+
+def tally_line(tally: Tally) -> str:
+    values = {"recall": _rate(tally.recall), "precision": _rate(tally.precision), **vars(tally)}
+    key = "rows" if not tally.planted else "recall" if tally.precision is None else "both"
+    return t(f"anomalies.line.{key}", **values)
+
+
+def scores_frame(case: Case, threshold: float, probe: Probe) -> Frame:
+    k, flagged = int(probe.r.argmax()), probe.score > threshold
+    key = "ordinary" if not flagged else "sure" if probe.r[k] > CERTAIN else "flagged"
+    sentence = t(
+        f"anomalies.say.{key}",
+        score=number(probe.score),
+        threshold=number(threshold),
+        k=k + 1,
+        r=fixed(probe.r[k], 3),
+    )
+    return Frame(0, t("anomalies.probe.label"), sentence)
+
+
+def comparison_frame(case: Case, verdicts: Sequence[Verdict], share: float) -> Frame:
+    flags = np.array([verdict.flags for verdict in verdicts])
+    if case.planted.any():
+        caught = {verdict.name: case.tally(verdict.flags).caught for verdict in verdicts}
+        planted = int(case.planted.sum())
+        sentence = t("anomalies.say.compare", share=percent(share), planted=planted, **caught)
+    else:
+        every, some = int(flags.all(axis=0).sum()), int(flags.any(axis=0).sum())
+        sentence = t("anomalies.say.agree", share=percent(share), every=every, some=some)
+    return Frame(0, "", sentence)
+
+
+def ranking_card(case: Case, threshold: float) -> Card:
+    """The strangest points, with the tally beneath them."""
+    top = case.ranked[:RANKED]
+    largest = case.mixture.responsibilities(case.X[top]).max(axis=1)
+    rows = [
+        (
+            letter,
+            _point_name(case, row),
+            number(case.scores[row]) + (" ⚑" if case.scores[row] > threshold else ""),
+            fixed(r, 3),
+        )
+        for letter, row, r in zip(ascii_uppercase, top, largest, strict=False)
+    ]
+    head = ["", t("anomalies.table.point"), t("anomalies.table.score")]
+    head.append(f"{t('anomalies.table.largest')} {math('r<sub>nk</sub>')}")
+    tally = case.tally(case.scores > threshold)
+    counts = [(t("anomalies.tally.rows"), f"{tally.rows_flagged:,} / {tally.rows:,}")]
+    if tally.planted:
+        counts.append((t("anomalies.tally.recall"), _ratio(tally.caught, tally.planted)))
+        flagged = tally.caught + tally.rows_flagged
+        known = tally.precision is not None
+        precision = _ratio(tally.caught, flagged) if known else t("anomalies.tally.unknown")
+        counts.append((t("anomalies.tally.precision"), precision))
+    title = heading(t("anomalies.table.title"), t("anomalies.table.hint"))
+    return Card(title + table(head, rows) + table(["", ""], counts))
+
+
+def _ratio(part: int, whole: int) -> str:
+    return f"{part:,} / {whole:,} = {_rate(part / whole)}"
+
+
+def tally_card(case: Case, threshold: float, share: float, source: str) -> Card:
+    """Where the threshold comes from, and what the counts mean."""
+    lines = [t(f"anomalies.about.{source}", share=percent(share))]
+    tally = case.tally(case.scores > threshold)
+    if not tally.planted:
+        lines.append(t("anomalies.about.none_planted"))
+    else:
+        lines.append(
+            t("anomalies.about.known" if tally.rows_are_ordinary else "anomalies.about.unknown")
+        )
+    title = heading(t("anomalies.histogram.threshold", threshold=number(threshold)))
+    return Card(title + "".join(f"<div>{line}</div>" for line in lines))
+
+
+def probe_card(case: Case, probe: Probe) -> Card:
+    """Responsibilities come from the ratios of the products; the score comes from their sum."""
+    log_joint = case.mixture.log_joint(probe.x[None])[0]
+    rows = [(badge(k), from_log(value), fixed(probe.r[k], 3)) for k, value in enumerate(log_joint)]
+    total = f"{math('p(x)')} = {from_log(-probe.score)}"
+    rows.append((t("steps.e.sum"), total, fixed(1, 3)))
+    head = [
+        "",
+        math("π<sub>k</sub> 𝒩(x | μ<sub>k</sub>, Σ<sub>k</sub>)"),
+        t("anomalies.probe.share"),
+    ]
+    place = vector(probe.x, np.ptp(case.scene.limits, axis=1))
+    title = heading(
+        t("anomalies.probe.title", x=place), t("anomalies.probe.hint", score=number(probe.score))
+    )
+    return Card(title + table(head, rows))
+
+
+def full_ranking(case: Case, threshold: float) -> None:
+    """A long table, built only when it is opened."""
+    top = case.ranked[:MOST_LISTED]
+    box = st.expander(t("anomalies.table.all", count=len(top)), key="ranking", on_change="rerun")
+    if not box.open:
+        return
+    columns = [
+        (t("anomalies.table.rank"), np.arange(1, len(top) + 1)),
+        (t("anomalies.table.point"), [_point_name(case, row) for row in top]),
+        *zip(map(str, case.data.columns), case.X[top].T, strict=True),
+        (t("anomalies.table.score"), case.scores[top]),
+        (t("anomalies.table.flagged"), case.scores[top] > threshold),
+    ]
+    # Numbered, since a visitor's column may share its name with one of ours.
+    box.dataframe(
+        {f"c{i}": values for i, (_, values) in enumerate(columns)},
+        column_config={f"c{i}": name for i, (name, _) in enumerate(columns)},
+        hide_index=True,
+    )

@@ -1,0 +1,98 @@
+"""Three detectors, each learning from the same rows and set to flag the same share of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gmm_app import progress
+from gmm_app.cache import cached
+from gmm_app.lessons.anomalies.case import Case, Mask
+from gmm_app.text import t
+from gmm_core.anomaly import anomaly_scores
+from gmm_core.checks import Array
+
+MOST_LEARNT = 2000  # rows; DBSCAN's time and memory can grow with their square
+NEIGHBOURS = 5  # DBSCAN's min_samples
+GRID = 90
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    name: str
+    flags: Mask  # for each row of the case's X
+    excess: Array  # at each of the case's places(GRID): above 0 where a point would be flagged
+
+
+def isolation_forest(training: Array) -> Any:
+    """Random cuts isolate a strange point in fewer steps than an ordinary one."""
+    from sklearn.ensemble import IsolationForest
+
+    return IsolationForest(random_state=0).fit(training)
+
+
+def dbscan(training: Array, share: float) -> tuple[Array, float]:
+    """The core points, and the least radius at which at most this share of the rows is noise.
+
+    A core point has NEIGHBOURS rows within the radius. Noise has no core point within it.
+    """
+    from scipy.spatial import KDTree
+    from sklearn.cluster import DBSCAN
+
+    least = min(NEIGHBOURS, len(training))
+    distances, neighbours = KDTree(training).query(training, range(1, least + 1))  # (N, least)
+    to_be_core = distances[:, -1]
+    to_be_reached = np.maximum(distances, to_be_core[neighbours]).min(axis=1)
+    radius = float(np.quantile(to_be_reached, 1 - share, method="higher")) * (1 + 1e-9) + 1e-9
+    return DBSCAN(radius, min_samples=least).fit(training).components_, radius
+
+
+def _rescaled(case: Case, X: Array) -> Array:
+    """Centred, and standardised unless the columns share a unit: both rivals need that."""
+    training = case.training
+    unit = training.std(axis=0)
+    if case.data.one_unit:
+        unit = np.full_like(unit, unit.max())
+    return np.clip((X - training.mean(axis=0)) / np.where(unit > 0, unit, 1), -1e30, 1e30)
+
+
+def _learnt(case: Case) -> Array:
+    rows = np.random.default_rng(0).permutation(case.fit.n)[:MOST_LEARNT]
+    return _rescaled(case, case.training[np.sort(rows)])
+
+
+@cached
+def _forest_scores(case: Case) -> tuple[Array, Array]:
+    progress.report(None, t("anomalies.comparing"))
+    forest = isolation_forest(_learnt(case))
+    everything = _rescaled(case, np.vstack([case.X, case.places(GRID)[1]]))
+    blocks = np.array_split(everything, 1 + len(everything) // 20_000)
+    scores = np.concatenate(
+        [-forest.score_samples(block) for block in progress.track(blocks, t("anomalies.comparing"))]
+    )
+    return scores[: len(case.X)], scores[len(case.X) :]
+
+
+def verdicts(case: Case, share: float) -> list[Verdict]:
+    from scipy.spatial import KDTree
+
+    places, threshold = case.places(GRID)[1], case.threshold(share, "data")
+    mixture = case.scores, anomaly_scores(case.mixture, places), threshold
+
+    at_points, at_places = _forest_scores(case)
+    training = np.delete(at_points[: case.data.n], case.fit.outliers)
+    forest = at_points, at_places, np.quantile(training, 1 - share)
+
+    cores, radius = dbscan(_learnt(case), share)
+    tree = KDTree(cores)
+    noise = *(tree.query(_rescaled(case, X))[0] for X in (case.X, places)), radius
+
+    detectors: dict[str, Any] = {"mixture": mixture, "forest": forest, "dbscan": noise}
+    return [
+        Verdict(name, scores > limit, around - limit)
+        for name, (scores, around, limit) in detectors.items()
+    ]
+
+
+def notes(case: Case) -> list[str]:
+    return [t("anomalies.rivals_sampled", rows=MOST_LEARNT)] if case.fit.n > MOST_LEARNT else []

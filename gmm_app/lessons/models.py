@@ -1,0 +1,42 @@
+"""Covariance types and searches, for the lessons that compare or fit whole models."""
+
+from collections import deque
+
+from gmm_app import progress
+from gmm_app.cache import cached
+from gmm_app.datasets import Data
+from gmm_app.diagnostics import messages
+from gmm_app.text import t
+from gmm_core import Fit, Selection, select_steps
+from gmm_core.covariance import COVARIANCE_TYPES
+from gmm_core.diagnostics import diagnose
+
+
+def types_for(data: Data) -> tuple[str, ...]:
+    """In one dimension the only choice is whether the variances are equal."""
+    return COVARIANCE_TYPES[:2] if data.dimension == 1 else COVARIANCE_TYPES
+
+
+def type_name(covariance_type: str, dimension: int) -> str:
+    return t(
+        f"covariance.flat_type.{covariance_type}"
+        if dimension == 1
+        else f"setup.type.{covariance_type}"
+    )
+
+
+@cached
+def search(data: Data, ks: tuple[int, ...], types: tuple[str, ...], folds: int = 0) -> Selection:
+    steps = select_steps(data.X, ks, types, cv=folds)
+    tracked = progress.track(steps, t("choosing_k.searching"), lambda step: step.done)
+    selection = deque(tracked, maxlen=1)[0].selection
+    assert selection is not None
+    return selection
+
+
+def doubts(data: Data, fit: Fit) -> list[str]:
+    """What is doubtful about a fit, as plain text that may hold column names."""
+    findings = diagnose(
+        data.X, fit.mixture, fit.covariance_type, converged=fit.converged, outliers=fit.outliers
+    )
+    return [str(message) for message in messages(findings, [str(c) for c in data.columns])]

@@ -1,0 +1,42 @@
+"""The four covariance types side by side, and K-means as the limit of a shrinking variance."""
+
+from gmm_app import controls, gestures, shell
+from gmm_app.choosers import choose_data, choose_k, choose_start
+from gmm_app.figures.numbers import number
+from gmm_app.lessons.covariance import limit, shapes
+from gmm_app.player.component import play
+from gmm_app.settings import Choice
+from gmm_app.text import t
+from gmm_core import covariance, em
+from gmm_core.soft_kmeans import soft_kmeans_steps
+
+CODE = {
+    "covariance.code.constrain": (covariance.constrain, em.m_step),
+    "covariance.code.count": (covariance.free_parameters,),
+    "covariance.code.soft": (soft_kmeans_steps,),
+}
+VIEW = Choice("view", "types", ("types", "kmeans"))
+WIDTH = Choice("width", 0.6, limit.WIDTHS, restarts=False)
+
+
+def render() -> None:
+    data = choose_data("tilted")
+    with controls.bar():
+        view = controls.segments(
+            VIEW, t("covariance.view.label"), lambda name: t(f"covariance.view.{name}")
+        )
+        if view == "kmeans":
+            spread = limit.spread(data)
+            width = controls.steps(
+                WIDTH, t("covariance.variance"), lambda w: number((w * spread) ** 2, 2), width=200
+            )
+    start = choose_start(data, choose_k(data), default="kmeans++")
+    if view == "types":
+        show, means = shapes.show(data, start), shapes.means(data, start)
+    else:
+        show, means = limit.show(data, start, width), limit.means(data, start, width)
+    play(show, {**gestures.painting(data), **gestures.dragging(data, *means)})
+
+
+if __name__ == "__main__":
+    shell.run()
