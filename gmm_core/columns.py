@@ -68,7 +68,7 @@ class Columns:
         self.collinear = np.zeros(D, bool)
         # Any D + 1 distinct rows lie in a plane, which says nothing about the columns.
         if len(np.unique(rows[: 20 * D + 100], axis=0)) > varies.sum() + 1 > 2:
-            R = np.linalg.qr(centred[:, varies], mode="r")
+            R = np.asarray(np.linalg.qr(centred[:, varies], mode="r"))
             self.residual[varies] = R.diagonal() ** 2 / n
             self.collinear = varies & (self.residual < (REDUNDANT * self.spread) ** 2)
         self.redundant = self.constant | self.collinear

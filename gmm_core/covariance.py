@@ -46,6 +46,13 @@ def is_diagonal(covariances: Array) -> bool:
     return bool(np.count_nonzero(covariances) == np.count_nonzero(diagonal(covariances)))
 
 
+def whitened_trace(W: Array, matrices: Array, upright: bool = False) -> Array:
+    """trace(Σ⁻¹ M), given the whiteners of Σ: (..., D, D) -> (...). Upright ones are diagonal."""
+    if upright:
+        return np.vecdot(diagonal(W) ** 2, diagonal(matrices))
+    return ((W @ matrices) * W).sum(axis=(-1, -2))
+
+
 def whiteners(covariances: Array) -> Array:
     """Lower-triangular W with WᵀW = Σ⁻¹, so W (x − μ) is a standard normal. (..., D, D).
 

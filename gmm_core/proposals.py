@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmm_core.checks import Array
 from gmm_core.covariance import constrain, diagonal, diagonal_matrices
 from gmm_core.floor import above_floor
 from gmm_core.mixture import Mixture
+from gmm_core.moments import Moments
 from gmm_core.problem import PAUSE, Problem, Work
 
 LLOYD = 6  # K-means iterations, for the starts that have any
@@ -68,6 +70,19 @@ class Views:
         shared = np.concatenate(covariances).repeat(k, axis=1)
         return Draft(np.ones((count, k)), np.concatenate(means), shared)
 
+    def patches(self, parents: Draft, least: int, rng: np.random.Generator) -> Draft:
+        """Add a component on the nearest neighbours of a random row: K -> K + 1."""
+        (S, K), (_, D, n) = parents.weights.shape, self.z.shape
+        least = min(least, n)
+        sizes = least * max(n / (K + 1) / least, 1) ** rng.random(S)  # small ones as often as large
+        z = self.z[rng.integers(2)]
+        closeness = z.T[rng.integers(n, size=S)] @ z - np.square(z).sum(axis=0) / 2  # (S, N)
+        edge = np.sort(closeness, axis=1)[np.arange(S), -np.asarray(sizes, int)]
+        patch = Moments.of(self.z[0], (closeness >= edge[:, None]).astype(np.float64))
+        shapes = patch.scatter / patch.count[:, None, None] + 1e-4 * np.eye(D)
+        means = self.centre + patch.mean @ self.back[0]
+        return _with(parents, sizes / n, means, self.back[0].T @ shapes @ self.back[0])
+
 
 def _centres(z: Array, k: int, manner: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Centres (S, K, D) among the points z (D, N), and a variance (S,) about them.
@@ -99,7 +114,20 @@ def _centres(z: Array, k: int, manner: Array, rng: np.random.Generator) -> tuple
     return centres, np.maximum(variance, 1e-9)
 
 
-def splits(parents: Draft, which: Array, scale: Array, rng: np.random.Generator) -> Draft:
+def shakes(parents: Draft, rng: np.random.Generator) -> Draft:
+    """Nudge the means and blur the shapes, so that points on a border can change sides."""
+    weights, means, covariances = parents
+    S, K, D = means.shape
+    average = (weights[..., None, None] * covariances).sum(axis=1, keepdims=True)
+    blur = rng.random((S, K, 1, 1)) * rng.random((S, 1, 1, 1))
+    covariances = (1 - blur) * covariances + blur * average
+    noise = rng.standard_normal((S, K, D)) * rng.uniform(0.3, 2, (S, 1, 1)) / np.sqrt(D)
+    return Draft(weights, means + np.matvec(np.linalg.cholesky(covariances), noise), covariances)
+
+
+def splits(
+    parents: Draft, which: NDArray[np.intp], scale: Array, rng: np.random.Generator
+) -> Draft:
     """Cut component which[s] of parent s in two, keeping its mean and covariance: K -> K + 1.
 
     The first cut of a component is across its longest axis, with the columns in units of scale
@@ -158,6 +186,12 @@ def merges(parent: Draft, count: int) -> Draft:
     others = np.array([np.delete(np.arange(K), [i[pair], j[pair]]) for pair in best])
     rest = Draft(weights[others], means[others], covariances[others])
     return _with(rest, total[best], mean[best], covariance[best])
+
+
+def including(parent: Draft, other: Draft, which: NDArray[np.intp]) -> Draft:
+    """One parent, and these components of one other mixture as well."""
+    pairs = zip(parent, other, strict=True)
+    return Draft(*(np.concatenate([own, more[:, which]], axis=1) for own, more in pairs))
 
 
 def _with(parents: Draft, *component: Array) -> Draft:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gmm_core.checks import Array
+from gmm_core.covariance import whitened_trace
 from gmm_core.leap import leap
 from gmm_core.mixture import Mixture
 from gmm_core.moments import Moments
@@ -16,7 +17,7 @@ from gmm_core.soundness import collapsed
 
 PATIENCE = 25  # a start gives up when this many rounds like its last would not reach the target
 SAME = 0.02  # starts this close in log-likelihood are on the same hill
-BATCH_NUMBERS = 2**20  # covariance entries in one batch
+BATCH_NUMBERS = 2**18  # covariance entries in one batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,49 +74,65 @@ def climb(
 def _climb(
     problem: Problem, mixture: Mixture, rounds: int, tol: float, target: float
 ) -> Work[list[Runs]]:
-    ended = []
+    ended: list[Runs] = []
     before = np.full(len(mixture.weights), -np.inf)
     longest = np.full(len(before), 4.0)  # leap allowed to each start
-    for round_ in range(rounds + 1):
+    round_, moved = 0, False
+    # When nothing better was found, a collapsed fit is run to its end like any other.
+    strict = not collapsed(mixture, problem.columns).any(axis=-1).all()
+
+    def fallen(mixture: Mixture) -> NDArray[np.bool_]:
+        return np.asarray(collapsed(mixture, problem.columns).any(axis=-1) & strict)
+
+    while True:
+        # A collapsed start is of no use while others stand, and it would slow the whole batch.
+        down = fallen(mixture) & moved
+        if down.any() and not down.all():
+            mixture, before, longest = mixture.take(~down), before[~down], longest[~down]
         moments, height = yield from problem.expect(mixture)
         gain = height - before
-        done = (gain < tol) | (round_ == rounds)
-        if round_ > 0:
-            done |= collapsed(mixture, problem.columns).any(axis=-1)
+        done = (gain < tol) | (round_ == rounds or down.all())
         if round_ > 1:
             done |= height + PATIENCE * gain < target
+        if done.all():
+            return [*ended, _runs(problem, mixture, moments, height, gain)]
         if done.any():
-            entropy = _entropy(mixture, moments, height)
-            runs = Runs(mixture, height, entropy, gain, problem.flaws(mixture))
-            if done.all():
-                return [*ended, runs]
-            ended.append(runs[done])
+            finished = mixture.take(done), moments.take(done), height[done], gain[done]
+            ended.append(_runs(problem, *finished))
             going = ~done
             mixture, moments = mixture.take(going), moments.take(going)
-            height, longest = height[going], longest[going]
-        before = height
+            height, longest, before = height[going], longest[going], before[going]
 
-        second = problem.maximise(moments)
-        moments, height = yield from problem.expect(second)
+        second, moved = problem.maximise(moments), True
+        if fallen(second).any():
+            mixture = second
+            continue
+        moments, second_height = yield from problem.expect(second)
         third = problem.maximise(moments)
-        if (height - before).max() < tol / 10:  # all have arrived
+        if fallen(third).any():
+            mixture = third
+            continue
+        before, round_ = height, round_ + 1
+        if (second_height - height).max() < tol / 10:  # all have arrived
             mixture = third
             continue
         landing, length = leap(mixture, second, third, longest, problem)
-        there, height_there = yield from problem.expect(landing)
-        good = height_there >= height  # otherwise the leap is taken back, so ℓ never falls
+        there, height = yield from problem.expect(landing)
+        good = height >= second_height  # otherwise the leap is taken back, so ℓ never falls
         longest = np.where(good, np.maximum(longest, 3 * length), np.maximum(length / 3, 2))
         mixture = problem.maximise(there if good.all() else there.where(good, moments))
-    return ended
 
 
-def _entropy(mixture: Mixture, moments: Moments, log_likelihood: Array) -> Array:
-    """−Σ_n Σ_k r_nk ln r_nk, which is ℓ less Σ_n Σ_k r_nk ln π_k N(x_n | μ_k, Σ_k). (S,)."""
-    W = mixture.whiteners
-    offset = np.square(np.matvec(W, moments.mean - mixture.means)).sum(axis=-1)
-    squared = ((W @ moments.scatter) * W).sum(axis=(-1, -2)) + moments.count * offset
-    expected = (moments.count * mixture.log_peaks - squared / 2).sum(axis=-1)
-    return np.maximum(log_likelihood - expected, 0)
+def _runs(
+    problem: Problem, mixture: Mixture, moments: Moments, log_likelihood: Array, gain: Array
+) -> Runs:
+    # The entropy −Σ r_nk ln r_nk is ℓ less Σ r_nk ln π_k N(x_n | μ_k, Σ_k), and the moments
+    # give that sum without another look at the points.
+    offset = np.square(np.matvec(mixture.whiteners, moments.mean - mixture.means)).sum(axis=-1)
+    squared = whitened_trace(mixture.whiteners, moments.scatter, problem.points.diagonal)
+    expected = moments.count * (mixture.log_peaks - offset / 2) - squared / 2
+    entropy = np.maximum(log_likelihood - expected.sum(axis=-1), 0)
+    return Runs(mixture, log_likelihood, entropy, gain, problem.flaws(mixture))
 
 
 def race(

@@ -14,9 +14,12 @@ from gmm_core import proposals
 from gmm_core.checks import Array
 from gmm_core.columns import sample_rows
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
+from gmm_core.mixture import Mixture
+from gmm_core.outliers import gross_outliers
 from gmm_core.problem import COLLAPSED, SOUND, Problem, Work
 from gmm_core.proposals import Draft, Views, as_starts
 from gmm_core.race import SAME, Runs, climb, race
+from gmm_core.soundness import points_needed
 from gmm_core.stopping import TOL
 
 Model = tuple[str, int]  # covariance type, K
@@ -25,7 +28,9 @@ SAMPLE = 2000  # rows on which the search begins
 MIDDLE = 60_000  # rows on which it goes on, if there are many more still
 ROUGH = 2e-5  # gain per point and round at which a model that is not in the lead may stop
 CLOSE = 12.0  # a model within this much BIC of the leader may yet overtake it
-COSTLY = 0.004  # seconds per iteration, per 2,000 rows, from which hopeless K are skipped
+BRIEF = 3  # rounds
+RARE = 25  # rows of the sample: a group with fewer may have been missed there
+COSTLY = 0.001  # seconds per iteration, per 2,000 rows, from which hopeless K are skipped
 
 
 class Search:
@@ -34,7 +39,8 @@ class Search:
     def __init__(self, X: Array, models: Sequence[Model], seed: int) -> None:
         self.X, self.models, self.seed = X, list(models), seed
         self.best: dict[Model, Runs] = {}
-        self.trials: dict[Model, Array] = {}  # per point, how far each start was from the best
+        self.trials: dict[Model, Array] = {}  # log-likelihoods after the first heat
+        self.lags: dict[Model, Array] = {}  # how far those were behind the best, per point
         self.done = 0.0
         first = max(SAMPLE, 6 * X.shape[1], 50 * max(k for _, k in models))
         self.sizes = [size for size in (first, max(MIDDLE, 4 * first)) if 2 * size < len(X)]
@@ -43,20 +49,29 @@ class Search:
     def run(self) -> Work[None]:
         types = dict.fromkeys(t for t, _ in self.models)
         shares = np.cumsum([0, *(2 + (size / SAMPLE) ** 0.3 for size in self.sizes)])
-        for self.stage, size in enumerate(self.sizes):
-            begin, end = shares[self.stage : self.stage + 2] / shares[-1]
+        leader = self.models[0]
+        for stage, size in enumerate(self.sizes):
+            self.stage = stage
+            begin, end = shares[stage : stage + 2] / shares[-1]
             middle = begin + (end - begin) * (0.6 if len(self.models) > 1 else 0.1)
             yield
             rows = sample_rows(self.X, size, self.seed)
+            if size < len(self.X):
+                # The odd row of a rare group would bend these fits. It gets its turn later.
+                rows = np.delete(rows, (yield from gross_outliers(rows)), axis=0)
             self.problems = Problem.each(rows, types)
-            self.n = size
+            self.n = len(rows)
             yield
             if self.stage == 0:
                 self.views = Views(rows)
                 yield from self._sweep(begin, middle)
             else:
-                yield from self._carry(begin, middle)
+                yield from self._carry(leader, begin, middle)
             yield from self._refine(end)
+            leader = self._ranked()[0]
+            if stage == 0:
+                for model, trials in self.trials.items():
+                    self.lags[model] = (self.best[model].log_likelihood[0] - trials) / self.n
 
     def bic(self, model: Model) -> float:
         """Infinite for a degenerate fit."""
@@ -88,7 +103,7 @@ class Search:
     def _hopeless(self, model: Model) -> bool:
         """Whether the model is slow to fit, and BIC has been getting worse on the way to it."""
         t, k = model
-        if self.problems[t].cost(k) < COSTLY * max(1, self.n / SAMPLE / 4):
+        if self.problems[t].cost(k) < COSTLY * max(1, self.n / SAMPLE):
             return False
         bics = [self.bic(m) for m in self.best if m[0] == t and m[1] < k]
         return len(bics) > 2 and min(bics[-2:]) >= min(bics[:-2])
@@ -103,10 +118,10 @@ class Search:
                 continue
             problem, rng = self.problems[t], self._rng(model, 0)
             count = 1 if k == 1 else self._afford(model, 2e-4, 6, 12)
-            count = min(count, self._afford(model, 0.05, 2, 12))
+            count = min(count, self._afford(model, 0.01, 2, 12))
             drafts = [self.views.fresh(k, count, t, rng)]
             if (t, k - 1) in self.best:
-                cuts = min(k - 1, self._afford(model, 0.02, 1, 4))
+                cuts = min(k - 1, self._afford(model, 0.005, 1, 4))
                 drafts.append((yield from self._grown((t, k - 1), cuts, 1, rng)))
             heats = [(0, 3), (1, 15)]
             yield from self._trial(model, drafts, heats, ROUGH * problem.n)
@@ -117,19 +132,36 @@ class Search:
         problem = self.problems[model[0]]
         run, trials = yield from race(problem, as_starts(problem, *drafts), heats, tol)
         self._offer(model, run)
-        self.trials[model] = trials / self.n
+        self.trials[model] = trials
 
-    def _carry(self, begin: float, end: float) -> Work[None]:
-        if self.stage == 1:  # from now on, the trials are measured from the fit that they led to
-            for model in self.trials:
-                self.trials[model] -= self.best[model].log_likelihood[0] / self.sizes[0]
+    def _carry(self, leader: Model, begin: float, end: float) -> Work[None]:
+        """Move the fits to more rows: the leader first, to find the rare groups for all."""
         earlier, self.best = self.best, {}
-        for i, model in enumerate(m for m in self.models if m in earlier):
+        self.best[leader] = yield from climb(
+            self.problems[leader[0]], earlier[leader].mixture, 0, 0
+        )
+        while (grown := (leader[0], leader[1] + 1)) in self.models:
+            births = yield from self._grown(leader, 0, 2, self._rng(leader, 3))
+            yield from self._settle(leader, BRIEF)
+            yield from self._challenge(grown, births)
+            if grown not in self.best or self.bic(grown) >= self.bic(leader):
+                break
+            leader = grown
+        lead = self.best[leader].mixture
+        rare = np.flatnonzero(lead.weights[0] < RARE / self.sizes[self.stage - 1])
+
+        for i, (t, k) in enumerate(model for model in self.models if model in earlier):
             self.done = begin + (end - begin) * i / len(earlier)
-            if not self._hopeless(model):
-                starts = earlier[model].mixture
-                rounds = int(self.stage == 1)
-                self.best[model] = yield from climb(self.problems[model[0]], starts, rounds, 0)
+            if self._hopeless((t, k)):
+                continue
+            problem, starts = self.problems[t], earlier[t, k].mixture
+            if len(rare) and (t, k - len(rare)) in earlier:
+                common = Draft.of(earlier[t, k - len(rare)].mixture)
+                both = as_starts(problem, proposals.including(common, Draft.of(lead), rare))
+                starts = (yield from climb(problem, Mixture.joined([starts, both]), 0, 0))[
+                    :1
+                ].mixture
+            self._offer((t, k), (yield from climb(problem, starts, int(self.stage == 1), 0))[:1])
 
     def _refine(self, end: float) -> Work[None]:
         """Work on whichever leading model has something left to try, until none has."""
@@ -138,26 +170,22 @@ class Search:
         settled: dict[Model, Runs] = {}
         while True:
             self.done += (end - self.done) / 6
-            ranked = self._ranked()
-            leader = ranked[0]
-            lead = self.bic(leader)
-            close = [m for m in ranked[1:3] if self.bic(m) < lead + CLOSE and self.stage == 0]
-            champions = list({t: (t, k) for t, k in reversed(ranked)}.values())
-            lenders = [leader, *(m for m in champions if self._is_cheap(m))]
-            lenders = [m for m in lenders if self._has_risen(m, lent.get(m))]
-            waiting = [m for m in [leader, *close] if m not in searched]
-            if self.stage > 0 and settled.get(leader) is not self.best[leader]:
-                yield from self._settle(leader)
-                settled[leader] = self.best[leader]
-            elif lenders:
-                lent[lenders[0]] = self.best[lenders[0]].standing
-                yield from self._lend(lenders[0])
-            elif waiting:
-                searched.add(waiting[0])
-                yield from self._deepen(waiting[0])
-            elif unsettled := [m for m in [leader, *close] if settled.get(m) is not self.best[m]]:
-                yield from self._settle(unsettled[0])
-                settled[unsettled[0]] = self.best[unsettled[0]]
+            leader, *others = ranked = self._ranked()
+            close = [m for m in others[:2] if self.bic(m) < self.bic(leader) + CLOSE]
+            leaders = [leader, *close] if self.stage == 0 else [leader]
+            champions = {t: (t, k) for t, k in reversed(ranked)}.values()
+            lenders = [leader, *filter(self._is_cheap, champions)]
+            if model := next((m for m in lenders if self._has_risen(m, lent.get(m))), None):
+                if self.stage > 0:
+                    yield from self._settle(model, BRIEF)
+                lent[model] = self.best[model].standing
+                yield from self._lend(model)
+            elif model := next((m for m in leaders if m not in searched), None):
+                searched.add(model)
+                yield from self._deepen(model)
+            elif model := next((m for m in leaders if settled.get(m) is not self.best[m]), None):
+                yield from self._settle(model, self._afford(model, 0.5, 30, 700))
+                settled[model] = self.best[model]
             else:
                 return
 
@@ -167,12 +195,13 @@ class Search:
     def _has_risen(self, model: Model, since: tuple[int, float] | None) -> bool:
         return since is None or self.best[model].standing > (since[0], since[1] + 1)
 
-    def _settle(self, model: Model) -> Work[None]:
+    def _settle(self, model: Model, rounds: int) -> Work[None]:
         """Run to the top of the hill. If that turns out to be a collapse, look for another."""
         problem, run = self.problems[model[0]], self.best[model]
-        if run.gain[0] < TOL * self.n or run.flaw[0] == COLLAPSED:
+        if run.flaw[0] == COLLAPSED:  # on the floor, rounding error keeps the gains from dying out
+            rounds = min(rounds, 15)
+        elif run.gain[0] < TOL * self.n:
             return
-        rounds = self._afford(model, 2.0, 30, 700)
         self.best[model] = yield from climb(problem, run.mixture, rounds, TOL * self.n)
         if self.best[model].flaw[0] > run.flaw[0] and self.stage == 0:
             yield from self._deepen(model)
@@ -185,7 +214,7 @@ class Search:
             if other != t:
                 yield from self._challenge((other, k), draft)
         if (t, k - 1) in self.models and k > 2:
-            count = self._afford(model, 0.003, 1, k)
+            count = self._afford(model, 0.003, 2, k)
             yield from self._challenge((t, k - 1), proposals.merges(draft, count))
         if (t, k + 1) in self.models:
             cuts = 0 if self.stage == 2 else self._afford(model, 0.003, k, 3 * k)
@@ -232,7 +261,7 @@ class Search:
     def _deepen(self, model: Model) -> Work[None]:
         """Many fresh starts. Then, while it helps, move one component somewhere else."""
         t, k = model
-        problem, rng = self.problems[t], self._rng(model, 2)
+        rng = self._rng(model, 2)
         if k == 1:
             return
         alone = len(self.models) == 1
@@ -242,17 +271,31 @@ class Search:
             heats = [(count, 3), (1 + count // 3, 5), (1 + count // 12, 100)]
             drafts = [self.views.fresh(k, count, t, rng)]
             yield from self._trial(model, drafts, heats, ROUGH * self.n / 50)
-        for _ in range(2 * k):
-            mixture = self.best[model].mixture
-            count = self._afford(model, 0.002 if alone else 0.001, k if self.stage == 0 else 1, 48)
-            merged = proposals.merges(Draft.of(mixture), k if self._is_cheap(model) else 1)
-            pairs = len(merged.weights)
-            places = yield from proposals.neglected(problem, mixture.take(0), 2)
-            born = np.arange(2 * min(pairs, 3))
-            drafts = [proposals.births(merged.take(born // 2), places[born % 2], self.n)]
-            if self.stage < 2:
-                cuts = np.arange(max(count, k - 1))
-                parents, which = merged.take(cuts // (k - 1) % pairs), cuts % (k - 1)
-                drafts.append(proposals.splits(parents, which, self._scale(model), rng))
-            if not (yield from self._challenge(model, *drafts)):
+        patience = 1 if not self._is_cheap(model) else 3 if alone else 2
+        failures = 0
+        for _ in range(2 * k + 4 * patience):
+            drafts = yield from self._moves(model, 0.002 if alone else 0.001, rng)
+            failures = 0 if (yield from self._challenge(model, *drafts)) else failures + 1
+            if failures == patience:
                 return
+
+    def _moves(self, model: Model, seconds: float, rng: np.random.Generator) -> Work[list[Draft]]:
+        """Starts near the model's fit. Most join two components and add one somewhere else."""
+        t, k = model
+        problem, mixture = self.problems[t], self.best[model].mixture
+        parent, cheap = Draft.of(mixture), self._is_cheap(model)
+        merged = proposals.merges(parent, k if cheap else 1)
+        pairs = len(merged.weights)
+        places = yield from proposals.neglected(problem, mixture.take(0), 2)
+        born = np.arange(2 * min(pairs, 3))
+        drafts = [proposals.births(merged.take(born // 2), places[born % 2], self.n)]
+        if self.stage < 2:
+            i = np.arange(self._afford(model, seconds / 3, k - 1, max(24, k)))
+            parents = merged.take(i // (k - 1) % pairs)
+            drafts.append(proposals.splits(parents, i % (k - 1), self._scale(model), rng))
+        if cheap:
+            count = self._afford(model, seconds / 3, 2, 32)
+            least = points_needed(problem.dimension, t) + 1
+            drafts.append(self.views.patches(merged.take(np.arange(count) % pairs), least, rng))
+            drafts.append(proposals.shakes(parent.take([0] * count), rng))
+        return drafts

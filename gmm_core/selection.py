@@ -153,9 +153,7 @@ def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
     mixture, log_likelihood = run.mixture.take(0), float(run.log_likelihood[0])
     telling = ~search.problems[covariance_type].columns.constant
     order = np.lexsort([mixture.weights, *mixture.means.T[telling][::-1]])
-    trials = n * search.trials.get(model, np.zeros(0))
-    if len(search.sizes) > 1:
-        trials += log_likelihood
+    lags = np.maximum(search.lags.get(model, np.zeros(0)), 0)
     return Fit(
         mixture.reordered(order),
         covariance_type,
@@ -166,5 +164,5 @@ def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
         converged=bool(run.gain[0] < ROUGH * n),
         degenerate=bool(run.flaw[0] != SOUND),
         outliers=outliers,
-        trial_log_likelihoods=np.minimum(trials, log_likelihood),
+        trial_log_likelihoods=log_likelihood - n * lags,
     )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gmm_core.checks import Array
 from gmm_core.columns import Columns
-from gmm_core.covariance import diagonal
+from gmm_core.covariance import DIAGONAL_TYPES, diagonal, whitened_trace
 from gmm_core.mixture import Mixture
 from gmm_core.stopping import EMPTY
 
@@ -82,16 +82,16 @@ def too_small(mixture: Mixture, n: int, columns: Columns, covariance_type: str) 
     few = counts < HANDFUL * needed
     if not few.any():
         return few
-    doubtful = (counts < needed) | (few & (_thinness(mixture) > THIN**2 + 10 * D))
+    doubtful = (counts < needed) | (few & (_thinness(mixture, covariance_type) > THIN**2 + 10 * D))
     if doubtful.any():
         doubtful &= ~_apart(mixture, counts, D if covariance_type == "full" else 1)
     return doubtful | (counts < points_needed(D, covariance_type, apart=True))
 
 
-def _thinness(mixture: Mixture) -> Array:
+def _thinness(mixture: Mixture, covariance_type: str) -> Array:
     """trace(Σ_k⁻¹ Σ̄), where Σ̄ is the average covariance: D for a typical component. (..., K)."""
     average = (mixture.weights[..., None, None] * mixture.covariances).sum(axis=-3, keepdims=True)
-    return ((mixture.whiteners @ average) * mixture.whiteners).sum(axis=(-1, -2))
+    return whitened_trace(mixture.whiteners, average, covariance_type in DIAGONAL_TYPES)
 
 
 def _apart(mixture: Mixture, counts: Array, dimension: int) -> Mask:
