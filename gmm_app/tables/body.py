@@ -23,13 +23,14 @@ SUMMARY = (
 
 def remarks(grid: Grid, header: Header) -> Mask:
     """Comments, ruled lines, subtotals and the header over again, wherever they are."""
-    first = grid.columns[0].combine_chunks()
+    indent = next((j for j, name in enumerate(header.names) if name), 0)
+    first = pc.binary_join_element_wise(*grid.columns[: indent + 1], "").combine_chunks()
     found = matches(first, f"{COMMENT}|{SUBTOTAL}")
     hashed = np.flatnonzero(matches(first, rf"^#[^\d]|{RULE}") & ~found)
     hashed = hashed[~matches(first.take(hashed), r"^#(N/A|NV|\S+[!?])$")]
     for j in np.flatnonzero(header.numeric) if len(hashed) else ():  # "#ff0000, 2.5" is data
         hashed = hashed[cell.kinds(grid.columns[j].take(hashed).combine_chunks()) != cell.NUMBER]
-    if header.numeric[1:].any():  # or "---" could be a gap in the only column of numbers
+    if header.numeric[indent + 1 :].any():  # or "---" could be a gap in the only column of numbers
         found[hashed] = True
     else:
         found[hashed[matches(first.take(hashed), "^#")]] = True

@@ -32,7 +32,7 @@ MONEY = r"(?:US|HK|NT|[ACRS])?\$|[€£¥₹₩₽元]|USD|EUR|GBP|CHF|CNY|RMB|J
 SCALE = r"%|‰|k|K|M|bn|万|亿"
 _UNIT = (
     r"[kcdmμn]?m|[kKmμn]?g|[mμd]?[lL]|[mμn]?s|[kMG]?(?:Hz|Wh?|B)|[khM]?Pa|[mk]?[VJ]|mA|k?cal"
-    r"|m?mol|°[CF]?|secs?|mins?|h|hrs?|hours?|days?|yrs?|years?|in|ft|mi|lbs?|oz|t|mph|mpg|bpm"
+    r"|m?mol|°[CF]?|secs?|mins?|h|hrs?|hours?|days?|yrs?|years?|in|ft|mi|lbs?|oz|mph|mpg|bpm"
     r"|ppm|ppb|dB|mmHg|bar|psi|px|pts?|pcs|units?|厘米|毫米|公里|米|公斤|千克|克|斤|岁|秒|分钟?|个|人"
 )
 UNIT = rf"{MONEY}|{SCALE}|(?:{_UNIT})\^?(?:/(?:{_UNIT})\^?)?"

@@ -19,8 +19,9 @@ from gmm_app.tables.options import SEPARATORS
 from gmm_app.text import Refusal
 
 BLOCK = 1 << 20  # characters
-CANDIDATES = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
-ENCODING_NAMES = {"cp1252": "windows-1252"}
+# With ASCII among them, the library stops at UTF-8 wherever that reads well.
+CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
+ENCODING_NAMES = {"cp1252": "windows-1252", "ascii": "utf-8"}
 # How readily each separator is believed, where several would give numbers.
 PRIORS = {"comma": 0.95, "spaces": 0.7, "aligned": 0.69, "none": 0.65}
 TRIAL_LINES, TRIAL_CELLS = 120, 40
@@ -32,7 +33,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple
         match = charset_normalizer.from_bytes(data, cp_isolation=CANDIDATES).best()
         if match is None:
             raise Refusal("tables.refuse.binary")
-        encoding = match.encoding
+        encoding = ENCODING_NAMES.get(match.encoding, match.encoding)
     try:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding)  # any line ending becomes \n
     except (LookupError, ValueError):
@@ -47,7 +48,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple
         if other := re.match(
             r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\[\s*\[)', start, re.I
         ):
-            raise Refusal("tables.refuse.other_format", start=other[1])
+            raise Refusal("tables.refuse.other_format", start=" ".join(other[1].split()))
         if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0], re.I):  # Excel's own hint
             separator, lines[0] = separator or declared[1], "\n"
         separator = _named(separator) if separator else _likeliest_separator(lines)

@@ -22,6 +22,7 @@ class Grid:
     columns: list[pa.ChunkedArray]
     numbers: Rows  # (rows,): where each is in the file, from 1
     widths: Rows  # (rows,): how many cells each had
+    typed: frozenset[int] = frozenset()  # columns of a workbook's own numbers, whose mark is known
 
     def __len__(self) -> int:
         return len(self.numbers)

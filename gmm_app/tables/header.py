@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from gmm_app.tables import cells as cell
 from gmm_app.tables.cells import Mask
-from gmm_app.tables.grid import Grid
+from gmm_app.tables.grid import AROUND_THE_DATA, Grid
 from gmm_app.tables.table import some
 from gmm_app.text import Message, Refusal
 
 HEAD_ROWS = 300
-COMMENT = r"^\s*(#+(\s|$)|//|% )"
+COMMENT = r"^\s*(#+(\s|$)|//|% |```)"
 RULE = r"^[-=_+:|\s]*(---|===|___)[-=_+:|\s]*$"
 UNIT = rf"(?i)^([(\[].*[)\]]|{cell.UNIT}|(float|int)\d*|double|integer|numeric|number|deg ?[cf]?)$"
 
@@ -50,7 +50,10 @@ class Header(NamedTuple):
 
 def find_header(grid: Grid, header_row: int | None) -> Header:
     skipped = 0
-    if header_row:
+    if header_row is None:  # of the comments at the top, only the last could be a header
+        comments = cell.matches(grid.columns[0][:AROUND_THE_DATA].combine_chunks(), COMMENT)
+        skipped = max(int(comments.argmin()) - 1, 0)
+    elif header_row:
         skipped = int(np.searchsorted(grid.numbers, header_row))
         if skipped == len(grid) or grid.numbers[skipped] != header_row:
             raise Refusal("tables.refuse.no_header_row", row=header_row)
@@ -63,12 +66,12 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     width = Counter(grid.widths[skipped + body].tolist()).most_common(1)[0][0]
 
     if header_row is None:
-        row = _likeliest_header(head, grid.numbers[: len(remark)], numeric, body, remark)
+        row = _likeliest_header(head, grid.numbers[skipped:][: len(remark)], numeric, body, remark)
     else:
         row = 0 if header_row else None
     if row is None:
         data = ~remark & (head.tally(cell.NUMBER, numeric) > 0)
-        start = 0 if header_row == 0 else int(data.argmax())
+        start = 0 if header_row == 0 else skipped + int(data.argmax())
         notes = [Message("tables.note.no_header"), *_skipped(grid, start)]
         return Header(None, start, [""] * len(numeric), width, numeric, notes)
 
@@ -128,17 +131,20 @@ def _likeliest_header(
 def _is_units(head: Patch, row: int, numeric: Mask) -> bool:
     kinds, text = head.kinds[row, numeric], head.text[row, numeric]
     words = [unicodedata.normalize("NFKC", word) for word in text[kinds == cell.TEXT]]
-    if not words or (kinds == cell.NUMBER).any():
+    if not words:  # a dash for "no unit", and nothing below the other names
+        return set(head.text[row]) == {"", "-"} and not any(head.text[row, ~numeric])
+    if (kinds == cell.NUMBER).any():
         return False
     units = sum(bool(re.match(UNIT, re.sub(r"(?<=m)[23]", "", word))) for word in words)
     return 2 * units >= len(words) and head.filled[row] <= head.filled[row - 1]
 
 
 def _is_stray(head: Patch, row: int, body: np.ndarray) -> bool:
-    """Whether a row of words is data after all: one of its cells turns up again further down."""
+    """Whether a row of words is data after all: its cells recur, or are nearly numbers."""
     again = (head.text[body] == head.text[row]) & (head.kinds[row] == cell.TEXT)
     alike = len(set(head.text[row][head.kinds[row] == cell.TEXT])) == 1 < head.filled[row]
-    return bool(again.any() or alike) and head.filled[row] <= head.filled[row - 1]
+    figure = any(re.search(r"(^| )[-<>~]*\d+[.,]\d+$|^[<>~]\d", text) for text in head.text[row])
+    return bool(again.any() or alike or figure) and head.filled[row] <= head.filled[row - 1]
 
 
 def _numbers_are_names(head: Patch, row: int, numeric: Mask) -> bool:

@@ -51,24 +51,26 @@ def survey(cells: pa.Array) -> Survey:
     return Survey("number", None, example, bool(matches(digits, r"^[1-9]\d\d$").any()))
 
 
-def decimal_marks(surveys: Sequence[Survey], separator: str | None) -> list[tuple[str, bool]]:
+def decimal_marks(
+    surveys: Sequence[Survey], separator: str | None, typed: Sequence[bool]
+) -> list[tuple[str, bool]]:
     """Each column's decimal mark, and whether that is a guess which the user should check."""
-    proven = [s.decimal for s in surveys if s.decimal]
-    usual = max(".,", key=proven.count) if proven and separator else None
+    proven = [s.decimal for s, own in zip(surveys, typed, strict=True) if s.decimal and not own]
+    usual = max(".,", key=proven.count) if proven else None
 
     def decide(s: Survey) -> tuple[str, bool]:
         if s.decimal or not s.doubtful:
             return s.decimal or usual or ".", False
         seen = s.doubtful[-4]
         if usual:
-            return usual, usual != seen
-        if s.has_hundreds:
+            return usual, usual != seen or len(set(proven)) > 1
+        if s.has_hundreds and (separator, seen) != ("comma", "."):
             return OTHER[seen], True
         if separator == "semicolon":
             return seen, True
         return ".", seen == ","
 
-    return [decide(s) for s in surveys]
+    return [(".", False) if own else decide(s) for s, own in zip(surveys, typed, strict=True)]
 
 
 def parse(cells: pa.Array, decimal: str, strict: bool = False) -> tuple[Array, str]:

@@ -73,12 +73,13 @@ def _from_grid(grid: Grid, known: Reading, overrides: Reading) -> Table:
         raise Refusal("tables.refuse.too_long", limit=options.MAX_ROWS)
     doubtful = body.misaligned(grid, header, known.separator in ("spaces", "aligned"))[rows]
 
-    given, cells = _columns(grid, header, rows, known.separator)
+    by_place = _columns(grid, header, rows, known.separator)
+    given, cells = [header.names[j] for j in by_place], list(by_place.values())
     names = _distinct(given)
     surveys = [numbers.survey(column) for column in cells]
     if not any(survey.kind == "number" for survey in surveys):
         raise Refusal("tables.refuse.no_numbers", names=some(name[:40] for name in names))
-    marks = numbers.decimal_marks(surveys, known.separator)
+    marks = numbers.decimal_marks(surveys, known.separator, [j in grid.typed for j in by_place])
     if known.decimal:
         marks = [(known.decimal, False)] * len(marks)
     columns = [
@@ -90,6 +91,8 @@ def _from_grid(grid: Grid, known: Reading, overrides: Reading) -> Table:
         rows, footer, doubtful = rows[:-1], np.append(rows[-1], footer), doubtful[:-1]
 
     notes = list(header.notes)
+    if known.encoding and not known.encoding.startswith("utf") and not overrides.encoding:
+        notes.insert(0, Message("tables.note.encoding", encoding=known.encoding))
     renamed = [new for old, new in zip(given, names, strict=True) if old and old != new]
     if renamed:
         notes.append(Message("tables.note.renamed", names=some(renamed)))
@@ -106,19 +109,16 @@ def _from_grid(grid: Grid, known: Reading, overrides: Reading) -> Table:
     return Table(tuple(columns), grid.numbers[rows], reading, overrides, tuple(notes))
 
 
-def _columns(
-    grid: Grid, header: Header, rows: Rows, separator: str | None
-) -> tuple[list[str], list[pa.Array]]:
-    """Names and cells, without the columns that have neither."""
+def _columns(grid: Grid, header: Header, rows: Rows, separator: str | None) -> dict[int, pa.Array]:
+    """The cells of each column of the grid that has a name or is not empty."""
     in_a_run = rows[-1] - rows[0] + 1 == len(rows)
     columns = [c[rows[0] : rows[-1] + 1] if in_a_run else c.take(rows) for c in grid.columns]
     if len(columns) > header.width:  # surplus cells are put together again as they were typed
         last = header.width - (not header.numeric[header.width - 1])
         mark = options.SEPARATORS.get(separator or "comma", separator or "").replace("\x1f", " ")
         columns[last:] = [pc.utf8_rtrim(pc.binary_join_element_wise(*columns[last:], mark), mark)]
-    pairs = [(name, c.combine_chunks()) for name, c in zip(header.names, columns, strict=False)]
-    pairs = [(name, cells) for name, cells in pairs if name or cell.filled(cells).any()]
-    return [name for name, _ in pairs], [cells for _, cells in pairs]
+    whole = enumerate(column.combine_chunks() for column in columns)
+    return {j: cells for j, cells in whole if header.names[j] or cell.filled(cells).any()}
 
 
 def _distinct(given: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from xml.etree import ElementTree
 
@@ -75,12 +76,16 @@ class Workbook:
             if sheet.start is None:
                 raise Refusal("tables.refuse.empty")
             rows = sheet.iter_rows(preserve_errors=True)
-            size = 1 + BLOCK_CELLS // sheet.width
-            blocks: Iterator[list] = iter(lambda: list(islice(rows, size)), [])
-            return gather(
-                pa.array([[_text(value, decimal) for value in row] for row in block], BLOCK_TYPE)
-                for block in blocks
-            )
+            typed: set[int] = set()
+
+            def blocks() -> Iterator[pa.ListArray]:
+                while block := list(islice(rows, 1 + BLOCK_CELLS // sheet.width)):
+                    for row in block[:: 1 + len(block) // 1000]:
+                        typed.update(j for j, v in enumerate(row) if type(v) is float and v % 1)
+                    yield pa.array([[_text(v, decimal) for v in row] for row in block], BLOCK_TYPE)
+
+            grid = gather(blocks())
+            return replace(grid, typed=frozenset(typed))
 
 
 def _text(value: object, decimal: str) -> str:

@@ -1,0 +1,11 @@
+import pytest
+
+from gmm_app.analysis import Options, analyse
+from gmm_app.tables import read_table
+
+
+@pytest.fixture(scope="session")
+def blobs(cases):
+    """Three clusters, with seven rows that cannot be used."""
+    table = read_table((cases / "missing-and-infinite.csv").read_bytes())
+    return analyse(table, Options(max_k=4))
