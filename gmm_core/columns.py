@@ -1,6 +1,7 @@
 """How the columns were recorded: which repeat their values, and which add nothing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,9 @@ from gmm_core.floor import spread
 
 SAMPLE = 4096
 REDUNDANT = 1e-5  # a column that the others predict to this share of its spread
+COARSE = 11  # distinct values, as in a rating from 0 to 10
+HEAP = 5  # a heap is this many times as common as any value beside it
+HEAP_SHARE = 0.02
 
 
 def sample_rows(X: Array, n: int, seed: int = 0) -> Array:
@@ -40,9 +44,36 @@ class Ties:
         """The gap at a typical row: 1 for whole numbers, 0 where ties are the exception."""
         return float(np.median(self.gaps.repeat(self.counts)))
 
+    @cached_property
+    def coarse(self) -> bool:
+        """Whether there are only a few values, each taken many times."""
+        return len(self.values) <= min(COARSE, int(self.counts.sum()) / 4)
+
+    @cached_property
+    def heap(self) -> float | None:
+        """A value that stands out among finer ones, such as 0 for "none"."""
+        top = int(self.counts.argmax())
+        beside = np.delete(self.counts[max(top - 2, 0) : top + 3], min(top, 2)).max()
+        stands_out = self.counts[top] >= max(HEAP * beside, HEAP_SHARE * self.counts.sum())
+        return float(self.values[top]) if stands_out and not self.coarse else None
+
+    @cached_property
+    def _edges(self) -> Array:
+        """(V + 1,): each value stands for the stretch from halfway to one neighbour to the next."""
+        v = self.values
+        return np.concatenate(
+            [[v[0] - (v[1] - v[0]) / 2], v[:-1] + np.diff(v) / 2, [v[-1] + (v[-1] - v[-2]) / 2]]
+        )
+
+    def count_near(self, positions: Array, reach: Array) -> Array:
+        """The rows within reach of each position, with each value spread over its stretch."""
+        below = np.concatenate([[0], self.counts.cumsum()])
+        ends = np.interp(np.stack([positions - reach, positions + reach]), self._edges, below)
+        return ends[1] - ends[0]
+
     def gap_near(self, positions: Array) -> Array:
         """The gap at the value nearest to each position."""
-        return self.gaps[((self.values[:-1] + self.values[1:]) / 2).searchsorted(positions)]
+        return self.gaps[self._edges[1:-1].searchsorted(positions)]
 
 
 class Columns:
@@ -51,7 +82,6 @@ class Columns:
     def __init__(self, X: Array) -> None:
         rows = sample_rows(X, SAMPLE)
         n, D = rows.shape
-        self.sampled = n
         self.ties = {d: ties for d in range(D) if (ties := Ties.of(rows[:, d]))}
         self.spacing = np.array([self.ties[d].spacing if d in self.ties else 0 for d in range(D)])
         self.spread = spread(rows.T)

@@ -15,8 +15,6 @@ from gmm_core.mixture import Mixture
 SMALL = 0.02  # share of the data
 CERTAIN = 0.8  # a point whose largest responsibility is below this is ambiguous
 ALIKE = 0.03  # Bhattacharyya distance: that of equal bells half a standard deviation apart
-COARSE = 10  # distinct values
-HEAP = 5  # a repeated value is this many times as common as any value beside it
 MOST_HEAPS = 3
 SAMPLE = 5000
 
@@ -48,6 +46,8 @@ def diagnose(
         findings.append(Finding("collapsed", {"components": _indices(broken)}))
     if few_rows:
         findings.append(Finding("few_rows", {"rows": len(rows), "dimension": mixture.dimension}))
+    if (sliced := soundness.slices(mixture, columns, covariance_type) & ~broken).sum() > 1:
+        findings.append(Finding("sliced", {"components": _indices(sliced)}))
     if not converged:
         findings.append(Finding("not_converged", {}))
     if len(outliers):
@@ -96,18 +96,13 @@ def _alike(mixture: Mixture) -> list[list[int]]:
 
 
 def _about_columns(X: Array, columns: Columns) -> Iterator[Finding]:
-    coarse, heaps = np.zeros(X.shape[1], bool), []
-    for d, ties in columns.ties.items():
-        top = int(ties.counts.argmax())
-        beside = np.delete(ties.counts[max(top - 2, 0) : top + 3], min(top, 2)).max()
-        if len(ties.values) <= min(COARSE, columns.sampled / 4):
-            coarse[d] = True
-        elif ties.counts[top] >= max(HEAP * beside, SMALL * columns.sampled):
-            heaps.append((int(ties.counts[top]), d, float(ties.values[top])))
-    masks = {"constant": columns.constant, "collinear": columns.collinear, "coarse": coarse}
-    for code, mask in masks.items():
-        if mask.any():
-            yield Finding(code, {"columns": _indices(mask)})
-    for _, d, value in sorted(heaps, key=lambda heap: -heap[0])[:MOST_HEAPS]:
+    coarse = [d for d, ties in columns.ties.items() if ties.coarse]
+    listed = {"constant": _indices(columns.constant), "collinear": _indices(columns.collinear)}
+    for code, indices in {**listed, "coarse": coarse}.items():
+        if indices:
+            yield Finding(code, {"columns": indices})
+    heaped = [d for d, ties in columns.ties.items() if ties.heap is not None]
+    for d in sorted(heaped, key=lambda d: -columns.ties[d].counts.max())[:MOST_HEAPS]:
+        value = columns.ties[d].heap
         count = int(np.count_nonzero(X[:, d] == value))
         yield Finding("repeated", {"column": d, "value": value, "count": count})

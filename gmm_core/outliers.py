@@ -16,8 +16,10 @@ from gmm_core.floor import spread
 from gmm_core.points import map_blocks
 from gmm_core.problem import Work
 
-GAP = 2.0  # an outlier is at least this many times as far out as the last ordinary row
-SURPRISE = 7.0  # and a tail like the data's leaves such a gap with probability e^−7
+GAP = 1.6  # an outlier is at least this many times as far out as the last ordinary row
+# How rarely the data's tail may leave such a gap by chance: 0.5 / N, within these bounds, since a
+# stray row does more harm to a small table.
+CHANCE = (0.0002, 0.015)
 GROUP = 5  # so many rows close together are a group
 FEW = 0.02  # share of the rows
 MOST = 1000
@@ -38,7 +40,7 @@ def gross_outliers(X: Array) -> Work[NDArray[np.intp]]:
     for first in range(0, n, BLOCK):
         yield
         distance[first : first + BLOCK] = bulk.distance(X[first : first + BLOCK])
-    depth, window = max(2, n // 10), int(np.clip(np.sqrt(n), 10, 100))
+    depth, window = max(2, n // 10), int(min(n / 5, 1.5 * np.sqrt(n), 100))
     top = np.argpartition(-distance, depth + window)[: depth + window + 1]
     top = top[np.argsort(-distance[top], kind="stable")]  # the farthest first
 
@@ -46,9 +48,11 @@ def gross_outliers(X: Array) -> Work[NDArray[np.intp]]:
     # mean says how heavy the tail is (Hill's estimator).
     ratios = -np.diff(np.log(distance[top] + RADIUS))
     surprises = ratios * np.arange(1, len(top))
+    chance = float(np.clip(0.5 / n, *CHANCE))
+    unlikely = window * (chance ** (-1 / window) - 1)  # allowing for the error in that mean
     few = min(max(GROUP, int(FEW * n)), MOST)
     for last in np.flatnonzero(ratios[:depth] > np.log(GAP))[::-1]:  # the innermost gap first
-        if surprises[last] > SURPRISE * surprises[last + 1 : last + 1 + window].mean():
+        if surprises[last] > unlikely * surprises[last + 1 : last + 1 + window].mean():
             far = top[: last + 1]
             reach = np.maximum(distance[far] / 5, distance[top[last + 1]] + RADIUS / 2)
             alone = far[bulk.alone(X[far], reach)]
@@ -66,14 +70,14 @@ class _Bulk:
         columns = Columns(rows)
         self.centre = np.median(rows, axis=0)
         # A column that never changes here has no scale by which to call a value far.
-        self.scale = np.where(columns.constant, np.inf, columns.spread)
+        self.scale = np.where(columns.constant, np.inf, np.maximum(columns.spread, columns.spacing))
         Z = (rows - self.centre) / self.scale
         crowding = np.sort(_distances(Z, Z), axis=1)[:, max(GROUP, len(Z) // 40)]
         core = Z[crowding <= np.quantile(crowding, 0.88)]
         self.axes = np.eye(D)
         if len(core) > 3 * D:  # a row can be far off a slanted cloud, yet ordinary in each column
             axes = np.linalg.eigh(np.atleast_2d(np.cov(core.T)))[1]
-            rounding = np.linalg.norm(axes.T * columns.spacing / self.scale, axis=1) / 2
+            rounding = np.linalg.norm(axes.T * columns.spacing / self.scale, axis=1)
             least = np.maximum(np.maximum(rounding, (core @ axes).std(axis=0) / 50), 0.01)
             self.axes = axes / np.maximum(spread((Z @ axes).T), least)
         core = core @ self.axes

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 Work = Generator[None, None, Result]  # a job that pauses often, so that it can be given up
 
 PAUSE = 0.15  # seconds of work between pauses, as `Problem.cost` reckons them
-SOUND, TOO_SMALL, COLLAPSED = range(3)
+SOUND, DOUBTFUL, COLLAPSED = range(3)
 
 
 class Problem:
@@ -72,7 +72,8 @@ class Problem:
         return em.m_step(moments, self.covariance_type, self.floor)
 
     def flaws(self, mixture: Mixture) -> NDArray[np.intp]:
-        """SOUND, TOO_SMALL or COLLAPSED for each start, (S,)."""
+        """SOUND, DOUBTFUL or COLLAPSED for each start, (S,)."""
         flat = soundness.collapsed(mixture, self.columns) | soundness.spikes(mixture, self.columns)
         small = soundness.too_small(mixture, self.n, self.columns, self.covariance_type)
-        return np.maximum(COLLAPSED * flat, TOO_SMALL * small).max(axis=-1)
+        sliced = soundness.slices(mixture, self.columns, self.covariance_type)
+        return np.maximum(COLLAPSED * flat, DOUBTFUL * (small | sliced)).max(axis=-1)

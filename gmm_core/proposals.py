@@ -13,6 +13,13 @@ from gmm_core.moments import Moments
 from gmm_core.problem import PAUSE, Problem, Work
 
 LLOYD = 6  # K-means iterations, for the starts that have any
+STANDARD, WHITE, PURSUED, OWN_UNITS = range(4)
+TURNS = {
+    "full": [STANDARD, PURSUED, WHITE],
+    "tied": [STANDARD, PURSUED, WHITE],
+    "diag": [STANDARD, OWN_UNITS, STANDARD, WHITE],
+    "spherical": [OWN_UNITS, OWN_UNITS, STANDARD],
+}
 
 
 class Draft(NamedTuple):
@@ -38,10 +45,11 @@ def as_starts(problem: Problem, *drafts: Draft) -> Mixture:
 
 
 class Views:
-    """The rows under three notions of distance. Which one shows the groups depends on the data.
+    """The rows under several notions of distance. Which shows the groups depends on the data.
 
-    Standardised columns suit most. Whitened ones separate long parallel clusters. The columns'
-    own units suit spherical components, and wide tables in which few columns carry the groups.
+    Standardised columns suit most. Whitened ones separate long parallel clusters, and do so
+    better still with the directions shrunk in which the data is just one bell. The columns' own
+    units suit spherical components.
     """
 
     def __init__(self, X: Array) -> None:
@@ -51,15 +59,23 @@ class Views:
         Z = centred / np.where(sd > 0, sd, np.inf)
         values, vectors = np.linalg.eigh(Z.T @ Z / len(Z))
         widths = np.sqrt(np.maximum(values, 1e-6))
+        white, unwhiten = Z @ vectors / widths, (vectors * widths).T * sd
+        axes, interest = _pursue(white)
         largest = sd.max() or 1.0
-        self.z = np.stack([Z, Z @ vectors / widths, centred / largest]).mT.copy()  # (3, D, N)
         # A position z in a view is the point centre + z @ back.
-        self.back = np.stack([np.diag(sd), (vectors * widths).T * sd, largest * np.eye(len(sd))])
-        self.shapes = self.back.mT @ self.back  # (3, D, D): what is round in each view
+        views = [
+            (Z, np.diag(sd)),
+            (white, unwhiten),
+            (white @ axes * interest, (axes / interest).T @ unwhiten),
+            (centred / largest, largest * np.eye(len(sd))),
+        ]
+        self.z = np.stack([z.T for z, _ in views])  # (4, D, N)
+        self.back = np.stack([back for _, back in views])  # (4, D, D)
+        self.shapes = self.back.mT @ self.back  # (4, D, D): what is round in each view
 
     def fresh(self, k: int, count: int, covariance_type: str, rng: np.random.Generator) -> Draft:
         """Means from K-means, from its seeding alone, or on random rows, in each view by turns."""
-        turns = {"spherical": [2, 2, 0], "diag": [0, 0, 1]}.get(covariance_type, [0, 1])
+        turns = TURNS[covariance_type]
         view = np.resize(turns, count)
         manner = np.arange(count) // len(turns) % 3
         means, covariances = [], []
@@ -75,16 +91,37 @@ class Views:
         (S, K), (_, D, n) = parents.weights.shape, self.z.shape
         least = min(least, n)
         sizes = least * max(n / (K + 1) / least, 1) ** rng.random(S)  # small ones as often as large
-        z = self.z[rng.integers(2)]
+        z = self.z[rng.choice([STANDARD, WHITE])]
         closeness = z.T[rng.integers(n, size=S)] @ z - np.square(z).sum(axis=0) / 2  # (S, N)
         edge = np.sort(closeness, axis=1)[np.arange(S), -np.asarray(sizes, int)]
-        patch = Moments.of(self.z[0], (closeness >= edge[:, None]).astype(np.float64))
+        patch = Moments.of(self.z[STANDARD], (closeness >= edge[:, None]).astype(np.float64))
         shapes = patch.scatter / patch.count[:, None, None] + 1e-4 * np.eye(D)
-        means = self.centre + patch.mean @ self.back[0]
-        return _with(parents, sizes / n, means, self.back[0].T @ shapes @ self.back[0])
+        means = self.centre + patch.mean @ self.back[STANDARD]
+        return _with(
+            parents, sizes / n, means, self.back[STANDARD].T @ shapes @ self.back[STANDARD]
+        )
 
 
-def _centres(z: Array, k: int, manner: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _pursue(white: Array) -> tuple[Array, Array]:
+    """Axes (D, D) along which whitened rows (N, D) are least like a bell, and by how much (D,).
+
+    This is independent component analysis, by the fixed-point iteration of FastICA.
+    """
+    n, D = white.shape
+    axes = np.eye(D)
+    for _ in range(min(30, 3000 // D**2 + 1)):
+        bent = np.tanh(white @ axes)
+        left, _, right = np.linalg.svd(white.T @ bent / n - axes * (1 - bent**2).mean(axis=0))
+        axes = left @ right
+    y = white @ axes
+    skew, flatness = (y * y * y).mean(axis=0), np.maximum(3 - np.square(y * y).mean(axis=0), 0)
+    interest = np.sqrt(skew**2 / 4 + flatness**2) * (y.std(axis=0) > 0.5) + 1e-9
+    return axes, np.maximum(interest / interest.max(), 0.2)
+
+
+def _centres(
+    z: Array, k: int, manner: NDArray[np.intp], rng: np.random.Generator
+) -> tuple[Array, Array]:
     """Centres (S, K, D) among the points z (D, N), and a variance (S,) about them.
 
     manner (S,) is 0 for K-means, 1 for k-means++ seeding alone and 2 for random points.

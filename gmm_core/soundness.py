@@ -18,6 +18,8 @@ Mask = NDArray[np.bool_]
 
 SPIKE = 0.5  # a standard deviation under this many gaps puts most of the mass on one value
 APART = 6.0  # standard deviations from every other component
+NEIGHBOURS = 4.0  # standard deviations
+DIP = 0.1  # the least that counts, as a share of the lower side
 THIN = 20.0  # times narrower than the average component, in some direction
 HANDFUL = 4  # times the points needed: a thin component with more than this is no accident
 
@@ -37,7 +39,7 @@ def rows_needed(k: int, dimension: int, covariance_type: str, apart: bool = Fals
     """The fewest rows on which a model can be sound."""
     if k == 1:
         return dimension + 1 if covariance_type in ("full", "tied") else 2
-    shared = k + (1 if apart else 2) * dimension if covariance_type == "tied" else 0
+    shared = k + 2 * dimension if covariance_type == "tied" else 0
     return max(k * points_needed(dimension, covariance_type, apart), shared)
 
 
@@ -67,6 +69,32 @@ def spikes(mixture: Mixture, columns: Columns) -> Mask:
     return ((along | slanted) & ~columns.redundant).any(axis=-1)
 
 
+def slices(mixture: Mixture, columns: Columns, covariance_type: str) -> Mask:
+    """Components that merely cut up one hump in a column of repeated values. (..., K).
+
+    Ratings stop at the ends of their scale, so even one group is not quite a bell, and two bells
+    side by side fit it better. A heap rewards a narrow width too, if the components share one.
+    So where such a column is all that parts two neighbours, its histogram must dip between them.
+    """
+    shared = covariance_type in ("tied", "spherical")
+    suspects = [d for d, t in columns.ties.items() if t.coarse or (shared and t.heap is not None)]
+    found = np.zeros((*mixture.weights.shape, mixture.k), bool)  # (..., K, K): pairs
+    if not suspects or mixture.k == 1:
+        return found[..., 0]
+    squared = _squared_distances(mixture)
+    squared = 2 * squared * squared.mT / (squared + squared.mT + 1e-300)  # in their average width
+    for d in suspects:
+        mean, variance = mixture.means[..., None, d], mixture.covariances[..., None, d, d]
+        along = (mean - mean.mT) ** 2 / ((variance + variance.mT) / 2)
+        pairs = (along > np.maximum(1, 2 / 3 * squared)) & (squared < NEIGHBOURS**2)
+        if pairs.any():
+            a, b = (np.broadcast_to(m, pairs.shape)[pairs] for m in (mean, mean.mT))
+            counts = columns.ties[d].count_near(np.stack([a, b, (a + b) / 2]), np.abs(a - b) / 4)
+            side = counts[:2].min(axis=0)
+            found[pairs] |= side - counts[2] < np.maximum(DIP * side, 2 * np.sqrt(side))  # noise
+    return np.asarray(found.any(axis=-1))
+
+
 def too_small(mixture: Mixture, n: int, columns: Columns, covariance_type: str) -> Mask:
     """Components that rest on too few of the n points to be believed. (..., K)."""
     K, D = mixture.k, columns.informative
@@ -75,10 +103,7 @@ def too_small(mixture: Mixture, n: int, columns: Columns, covariance_type: str) 
         return counts < rows_needed(K, D, covariance_type)
     needed = points_needed(D, covariance_type)
     if covariance_type == "tied":
-        small = counts < needed
-        if n < rows_needed(K, D, covariance_type):
-            small |= ~_apart(mixture, np.full_like(counts, n - K), D)
-        return small
+        return (counts < needed) | (n < rows_needed(K, D, covariance_type))
     few = counts < HANDFUL * needed
     if not few.any():
         return few
@@ -96,8 +121,13 @@ def _thinness(mixture: Mixture, covariance_type: str) -> Array:
 
 def _apart(mixture: Mixture, counts: Array, dimension: int) -> Mask:
     """Components whose mean is far from all the others, in their standard deviations. (..., K)."""
-    gaps = mixture.means[..., None, :, :] - mixture.means[..., :, None, :]  # (..., from, to, D)
-    squared = np.square(gaps @ mixture.whiteners.mT).sum(axis=-1)
+    squared = _squared_distances(mixture)
     # A covariance from few points is too narrow, and so overstates distances by this factor.
-    squared *= np.maximum(1 - (dimension + 2) / counts, 0.01)[..., None]
-    return ((squared > APART**2) | np.eye(mixture.k, dtype=bool)).all(axis=-2)
+    squared *= np.maximum(1 - (dimension + 2) / counts, 0)[..., None]
+    return np.asarray(((squared > APART**2) | np.eye(mixture.k, dtype=bool)).all(axis=-2))
+
+
+def _squared_distances(mixture: Mixture) -> Array:
+    """(..., K, K): entry j, k is from μ_j to μ_k, in component j's standard deviations."""
+    gaps = mixture.means[..., None, :, :] - mixture.means[..., :, None, :]  # (..., K, K, D)
+    return np.square(gaps @ mixture.whiteners.mT).sum(axis=-1)
