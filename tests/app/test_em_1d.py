@@ -78,7 +78,7 @@ def test_the_drawn_bound_touches_the_curve_and_stays_under_it(open_page):
     panel = show.panels[1]
     [curve], [arch] = marks(panel, Line, "@ink"), marks(panel, Line, ledger.BOUND)
     dot = marks(panel, Dots, "@ink")[-1]
-    pixel = np.ptp(curve.y) / 400
+    pixel = float(np.ptp(curve.y)) / 400
     for frame in range(1, len(show.frames)):
         x, y = arch.x.values[frame][1:-1], arch.y.values[frame][1:-1]
         at, height = dot.x.values[frame], dot.y.values[frame]
@@ -87,7 +87,7 @@ def test_the_drawn_bound_touches_the_curve_and_stays_under_it(open_page):
         if show.frames[frame].phase == "E":
             assert np.interp(at, x, y) == pytest.approx(height, abs=pixel)
         else:
-            assert at == pytest.approx(x[y.argmax()], abs=x[1] - x[0])
+            assert at == pytest.approx(x[y.argmax()], abs=float(x[1] - x[0]))
 
 
 def test_the_m_step_jumps_from_the_ellipse_to_its_centre(open_page):

@@ -39,7 +39,7 @@ def test_next_leads_through_every_part_and_em_starts_by_itself(open_page, langua
 
 def test_the_bell_is_the_gaussian_that_its_title_names(open_page):
     panel = open_page("mixtures?mean=1.5&variance=4").show.panels[0]
-    band, bell, _ = marks(panel, Line)
+    _, band, bell, _ = marks(panel, Line)
     assert numbers(panel.title.values[0]) == [1.5, 4]
     for frame in range(0, 2 * tour.CHAPTER, 9):
         mean, variance = numbers(panel.title.values[frame])

@@ -38,7 +38,7 @@ def _seven(data: Data) -> str:
     assert data.start
     before, after = em_steps(data.X, data.start, regularization=0, tol=0, max_iter=1)
     r = before.mixture.responsibilities([-1, 0])
-    ours = {
+    ours: dict[str, Iterable[float]] = {
         "r_minus_one": r[0],
         "r_zero": r[1],
         "weights": after.mixture.weights,
@@ -53,7 +53,7 @@ def _seven(data: Data) -> str:
 def _twenty(data: Data) -> str:
     start = make_start(data.X, 2, "quantiles")
     *_, end = em_steps(data.X, start, regularization=0, tol=1e-14)
-    ours = {
+    ours: dict[str, Iterable[float]] = {
         "weight": end.mixture.weights[:1],
         "means": end.mixture.means.flat,
         "variances": end.mixture.covariances.flat,

@@ -15,7 +15,7 @@ from gmm_app.text import t
 
 COLUMNS = ("before", "e", "m")
 HALF_WIDTH = 0.42
-ROOM = 0.075  # the height of a line of text; an iteration's changes span 1
+ROOM = 0.15  # for a line of text on a phone; an iteration's changes span 1
 
 
 @cached_by_language
@@ -35,7 +35,7 @@ def _close_up(entries: list[Entry]) -> Panel:
     names = [t(f"em_1d.column.{name}") for name in COLUMNS]
     layout = style.axes(
         style.axis("", (-0.55, 2.55), tickvals=[0, 1, 2], ticktext=names, showgrid=False),
-        style.axis("", (-0.4, 1.25), visible=False),
+        style.axis("", (-0.38, 1.34), visible=False),
     )
     marks = [mark for x in range(len(COLUMNS)) for mark in _column(x, entries)]
     waiting = PerFrame(0.0 if entry.before is None else None for entry in entries)
@@ -54,7 +54,7 @@ def _column(x: int, entries: list[Entry]) -> list[Mark]:
         lowest = (entry.before or entry.e).bound
         span = max(entry.m.log_likelihood - lowest, 1e-7)
         bound, top = ((value - lowest) / span for value in (parts.bound, parts.log_likelihood))
-        gap_fits = top - bound > 1.3 * ROOM
+        gap_fits = top - bound > ROOM
         return {
             "opacity": float(has_bound),
             "top_opacity": float(has_bound or x == 0),
@@ -63,10 +63,10 @@ def _column(x: int, entries: list[Entry]) -> list[Mark]:
             "bar": [-1, bound, bound, -1],
             "gap": [bound, top, top, bound],
             "top": [top, top],
-            "bound_y": bound - ROOM,
-            "bound_value_y": bound - 2 * ROOM,
-            "gap_y": (bound + top) / 2 if gap_fits else top + 2 * ROOM,
-            "top_y": top + 0.8 * ROOM,
+            "bound_y": bound - 0.7 * ROOM,
+            "bound_value_y": bound - 1.6 * ROOM,
+            "gap_y": (bound + top) / 2 if gap_fits else top + 1.6 * ROOM,
+            "top_y": top + 0.6 * ROOM,
             "bound_text": entry.text(parts.bound),
             "gap_text": f"{t('em_1d.gap_short')} {entry.text(parts.gap)}",
             "top_text": f"ℓ = {entry.text(parts.log_likelihood)}",

@@ -61,22 +61,24 @@ def _bells(climb: Climb, scene: Scene, run: Run) -> Panel:
     return replace(panel, marks=marks, title=title, caption=caption)
 
 
-def _trail(run: Run, x: Array, y: Array, **look: Any) -> list[Mark]:
+def _trail(run: Run, x: Array, y: Array) -> list[Mark]:
     """Where each iteration stood, (iterations + 1,), as far as the frame has come."""
     reached = [half.step.iteration for half in run.halves]
-    here = (PerFrame(values[i : i + 1] for i in reached) for values in (x, y))
+    across, up = (PerFrame(values[i : i + 1] for i in reached) for values in (x, y))
     return [
-        Dots(x, y, colour="@ink", size=6, count=PerFrame(reached), **look),
-        Dots(*here, colour="@ink", size=12, opacity=1),
+        Dots(x, y, colour="@ink", size=6, count=PerFrame(reached)),
+        Dots(across, up, colour="@ink", size=12, opacity=1),
     ]
 
 
 def _curve(climb: Climb, scene: Scene, run: Run, entries: list[Entry]) -> Panel:
     [k], X, limits = climb.free, scene.data.X, scene.limits[0]
     path = np.array([step.mixture.means[k, 0] for step in run.steps])
-    # The curve passes through every point at which a bound touches it.
+    # The curve has extra points where each bound touches it, and on its last, perhaps narrow, hill.
     touched = path[[half.step.iteration for half in run.halves]]
-    mu = np.union1d(np.linspace(*limits, CURVE_POINTS), touched)
+    hill = path[-1] + geometry.BELL / run.steps[0].mixture.whiteners[k, 0, 0]
+    extra = np.r_[touched, hill.clip(limits[0], limits[1])]
+    mu = np.union1d(np.linspace(limits[0], limits[1], CURVE_POINTS), extra)
     likelihood = likelihood_over_means(X, run.steps[0].mixture, [k], mu)
     low, high = style.padded(likelihood, 0.14)
 

@@ -12,6 +12,7 @@ from gmm_app.figures.numbers import fixed
 from gmm_app.lessons.mixtures import stage, tour
 from gmm_app.player import Dots, Label, Line, Panel, PerFrame, Show
 from gmm_app.player.component import Event, play
+from gmm_app.player.show import Mark
 from gmm_app.settings import Number
 from gmm_app.text import t
 from gmm_core import Mixture
@@ -25,8 +26,8 @@ WITHIN_ONE_SD = math.erf(1 / math.sqrt(2))
 
 def render() -> None:
     with controls.bar():
-        mean = controls.slider(MEAN, t("mixtures.mean"), step=0.01, width=190)
-        variance = controls.slider(VARIANCE, t("mixtures.variance"), step=0.01, width=190)
+        mean = controls.slider(MEAN, t("mixtures.mean"), step=0.01, width=170)
+        variance = controls.slider(VARIANCE, t("mixtures.variance"), step=0.01, width=170)
     play(show(mean, variance), {"drag": _drag})
 
 
@@ -53,7 +54,8 @@ def show(mean: float, variance: float) -> Show:
         return m + sd * np.r_[-1, u, 1], peak * np.r_[0, np.exp(-(u**2) / 2), 0]
 
     shoulder = shapes.map(lambda s: s[2] * math.exp(-0.5))  # the height at μ ± σ
-    marks = [
+    marks: list[Mark] = [
+        Line(stage.LIMITS, (0, 0), "@muted", width=1),
         panels.line(shapes.map(middle), 0, width=0, fill=0.2, glide=True),
         panels.line(bells.map(lambda b: geometry.bells(b)[0]), 0, width=3.5, fill=0.1, glide=True),
         Line(shapes.map(lambda s: [s[0], s[0] + s[1]]), shoulder.map(lambda y: [y, y]), glide=True),

@@ -53,13 +53,14 @@ def render() -> None:
             WEIGHTS.move(WEIGHTS.get(), k, event["x"])
         else:
             stage.set_near(MEANS[k], event["x"])
-            stage.set_near(VARIANCES[k], stage.variance_for_peak(event["y"], mixture.weights[k]))
+            stage.set_near(VARIANCES[k], stage.variance_for_peak(event["y"], WEIGHTS.get()[k]))
 
     play(show(data, mixture, _previous(data, mixture)), {"drag": drag})
 
 
 def _reset() -> None:
-    for setting in (*MEANS, *VARIANCES, WEIGHTS.setting):
+    WEIGHTS.setting.reset()
+    for setting in (*MEANS, *VARIANCES):
         setting.reset()
 
 
@@ -110,7 +111,7 @@ def advice(data: Data, mixture: Mixture) -> str:
 def show(data: Data, mixture: Mixture, previous: Mixture | None) -> Show:
     scene, mixtures = scene_of(data, with_truth=False), PerFrame([mixture])
     panel = panels.mixture_panel(scene, mixtures, PerFrame([None]), alt=t("mixtures.fit.alt"))
-    marks = [mark for mark in panel.marks if not isinstance(mark, Marker)]
+    marks: list[Mark] = [mark for mark in panel.marks if not isinstance(mark, Marker)]
     marks += [stage.peak_handle(mixtures, k, scene.top) for k in range(K)]
     now = score(data, mixture)
     if previous is None:
@@ -123,6 +124,7 @@ def show(data: Data, mixture: Mixture, previous: Mixture | None) -> Show:
         [replace(panel, marks=marks, caption=t("mixtures.fit.caption"))],
         [Frame(0, t("mixtures.fit.label"), sentence)],
         side=[_meter(data, now), desk.faders(mixtures)],
+        notes=story.off_axes(data),
     )
 
 

@@ -20,7 +20,7 @@ ACROSS = Number("across", 6.0, 0.5, 12.0)
 UP = Number("up", 2.0, 0.5, 8.0)
 CORRELATION = Number("correlation", 0.0, -0.95, 0.95)
 WIDTH, HEIGHT = 12.0, 6.4  # half of each axis
-POINTS = 300
+POINTS = 200
 RADII = (1, 2)  # in standard deviations
 # Each chapter, and the entries of the matrix that it is about
 CHAPTERS = {"across": (0,), "up": (3,), "tilt": (1, 2), "turn": (0, 1, 2, 3)}
@@ -61,7 +61,7 @@ def show(across: float, up: float, correlation: float) -> Show:
     z = np.random.default_rng(1).standard_normal((2, POINTS))
     cloud = factors.map(lambda A: (A @ z).astype(np.float32))
     marks: list[Mark] = [
-        Dots(cloud.map(lambda x: x[0]), cloud.map(lambda x: x[1]), colour=0, size=6, opacity=0.6),
+        Dots(cloud.map(lambda x: x[0]), cloud.map(lambda x: x[1]), colour=0, size=7, opacity=0.6),
         *(_ring(factors, radius) for radius in RADII),
         *(_marginal(factors, d) for d in (0, 1)),
     ]
@@ -80,7 +80,8 @@ def show(across: float, up: float, correlation: float) -> Show:
     )
     marked = [(), *(entries for entries in CHAPTERS.values() for _ in range(tour.CHAPTER))]
     matrices = PerFrame(_matrix(A @ A.T, m) for A, m in zip(factors.values, marked, strict=True))
-    return Show([panel], tour.frames(opening, chapters), side=[Card(matrices)], pace=tour.PACE)
+    side = [Card(matrices), Card(_key())]
+    return Show([panel], tour.frames(opening, chapters), side=side, pace=tour.PACE)
 
 
 def _ring(factors: PerFrame[Array], radius: float) -> Mark:
@@ -107,11 +108,11 @@ def _matrix(covariance: Array, marked: tuple[int, ...]) -> str:
     cells = "".join(cell(i, value) for i, value in enumerate(covariance.flat))
     matrix = f'<span class="gmm-matrix" style="grid-template-columns:auto auto">{cells}</span>'
     correlation = covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
-    rows = [
-        (math("Σ₁₁"), t("mixtures.ellipse.entry.across")),
-        (math("Σ₂₂"), t("mixtures.ellipse.entry.up")),
-        (math("Σ₁₂ = Σ₂₁"), t("mixtures.ellipse.entry.both")),
-        (math(f"ρ = {fixed(correlation)}"), t("mixtures.ellipse.entry.correlation")),
-    ]
     large = f'<div style="font-size:1.9em;margin:0.6em 0">{math("Σ =")} {matrix}</div>'
-    return heading(t("mixtures.ellipse.matrix")) + large + table([], rows)
+    below = f"{t('mixtures.correlation')} = {fixed(correlation)}"
+    return heading(t("mixtures.ellipse.matrix")) + large + below
+
+
+def _key() -> str:
+    entries = {"across": "Σ₁₁", "up": "Σ₂₂", "both": "Σ₁₂ = Σ₂₁"}
+    return table([], ((name, t(f"mixtures.ellipse.entry.{key}")) for key, name in entries.items()))

@@ -37,5 +37,5 @@ def show(setup: Setup) -> Show:
         [panels.mixture_panel(scene, run.mixtures, run.colourings)],
         frames,
         side=[panels.likelihood_panel(run), cards.parameters_card(run.mixtures)],
-        notes=thinning_notes(run.numbers),
+        notes=story.off_axes(data) + thinning_notes(run.numbers),
     )

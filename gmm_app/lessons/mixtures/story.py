@@ -96,12 +96,12 @@ def show(data: Data) -> Show:
         [_pile(data, faces)],
         [frame(step, moment) for step, moment in enumerate(MOMENTS.values)],
         side=[_die(faces), Card(MOMENTS.map(lambda moment: _tally(data, moment)))],
-        notes=_off_axes(data),
+        notes=off_axes(data),
         pace=0.75,
     )
 
 
-def _off_axes(data: Data) -> list[str]:
+def off_axes(data: Data) -> list[str]:
     count = int((np.abs(data.X) > stage.LIMITS[1]).sum())
     return [t("data.off_axes", count=count)] if count else []
 
@@ -111,7 +111,7 @@ def _pile(data: Data, faces: PerFrame[int | None]) -> Panel:
     assert source and labels is not None
     x, y = piled(data.X[:, 0])
     peaks, total = np.exp(source.log_peaks), geometry.density(source, stage.LIMITS)
-    top = 1.1 * max(y.max(), total[1].max())
+    top = 1.12 * max(y.max(), total[1].max())
     shown = labels.astype(np.int8)
     hidden = np.full_like(shown, -1)
     names = [moment.name for moment in MOMENTS.values]
@@ -122,7 +122,6 @@ def _pile(data: Data, faces: PerFrame[int | None]) -> Panel:
             labels=PerFrame(hidden if name in ("hide", "data") else shown for name in names),
             # A slowly drawn point is a marker while it falls.
             count=MOMENTS.map(lambda moment: moment.drawn - (moment.name == "draw")),
-            size=min(11, 330 / (top * POINTS * BIN)),
             opacity=0.95,
         )
     ]
@@ -138,7 +137,7 @@ def _pile(data: Data, faces: PerFrame[int | None]) -> Panel:
         fill = PerFrame(0.3 if c else 0.07 for c in chosen)
         mean = PerFrame(None if name == "data" else desk.MEANS[k] for name in names)
         marks.append(Line(*bell, k, width=3, fill=fill, opacity=opacity, under=True))
-        marks.append(Label(mean, peaks[k] + 0.05 * top, f"{style.glyph(k)} {k + 1}", k))
+        marks.append(Label(mean, 0.96 * top, f"{style.glyph(k)} {k + 1}", k))
     for n, k in enumerate(labels[:SLOW].tolist()):
         places = {
             Moment("roll", n + 1, n): (desk.MEANS[k], peaks[k]),
