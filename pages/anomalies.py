@@ -5,7 +5,7 @@ from gmm_app.cache import cached_by_language
 from gmm_app.choosers import LAST_SEED, added_setting, choose_covariance, choose_data, choose_k
 from gmm_app.datasets import UPLOAD
 from gmm_app.lessons.anomalies import pictures, report, rivals
-from gmm_app.lessons.anomalies.case import Case, open_case
+from gmm_app.lessons.anomalies.case import MOST_PLANTED, Case, open_case
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Number, Points
@@ -27,7 +27,7 @@ def render() -> None:
     data = choose_data("tilted")
     k, covariance_type = choose_k(data), choose_covariance(data)
     # On a visitor's own rows, made-up ones would only get in the way until they ask for some.
-    planting = Number("planted", 0 if data.name == UPLOAD else 15, 0, 200)
+    planting = Number("planted", 0 if data.name == UPLOAD else 15, 0, MOST_PLANTED)
     with controls.bar():
         view = controls.segments(
             VIEW, t("anomalies.view.label"), lambda v: t(f"anomalies.view.{v}")
@@ -79,6 +79,7 @@ def compared(case: Case, share: float) -> Show:
     return Show(
         [pictures.rival_panel(case, verdict) for verdict in verdicts],
         [report.comparison_frame(case, verdicts, share)],
+        cards=[report.comparison_card(case, verdicts)],
         notes=case.notes() + rivals.notes(case),
         tools=gestures.BRUSH,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gmm_app import controls, gestures, shell
-from gmm_app.cache import cached_by_language
+from gmm_app.cache import cached, cached_by_language
 from gmm_app.choosers import MOST_COMPONENTS, choose_data
 from gmm_app.datasets import Data
 from gmm_app.figures.scene import Scene
@@ -12,7 +12,7 @@ from gmm_app.lessons.models import search, type_name, types_for
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Flag, Number
-from gmm_app.text import t
+from gmm_app.text import Refusal, t
 from gmm_app.visit import visit
 from gmm_core import Fit, Selection
 from gmm_core.covariance import free_parameters
@@ -28,6 +28,8 @@ ZOOM = Flag("zoom", False, restarts=False)
 
 def render() -> None:
     data = choose_data("tilted")
+    if (data.X[0] == data.X).all():
+        raise Refusal("choosing_k.all_the_same")
     shape = Choice("type", BEST, (BEST, *types_for(data)), scope=data.unpainted)
     with controls.bar():
         view = controls.segments(VIEW, t("choosing_k.view.label"), _named("view"))
@@ -57,14 +59,15 @@ def _named(group: str) -> Callable[[str], str]:
     return lambda name: t(f"choosing_k.{group}.{name}")
 
 
-def selection_for(data: Data, largest: int, rival: str) -> Selection:
-    folds = FOLDS if rival == "cv" else 0
-    return search(data, tuple(range(1, largest + 1)), types_for(data), folds)
+@cached
+def selection_for(data: Data, largest: int, folds: int) -> Selection:
+    selection = search(data, tuple(range(1, largest + 1)), types_for(data), folds)
+    return picture.in_matching_order(selection, Scene(data).X)
 
 
 @cached_by_language
 def show(data: Data, largest: int, covariance_type: str, view: str, rival: str, zoom: bool) -> Show:
-    selection = selection_for(data, largest, rival)
+    selection = selection_for(data, largest, FOLDS if rival == "cv" else 0)
     if covariance_type == BEST:
         covariance_type = selection.best.covariance_type
     fits = [fit for fit in selection.fits if fit.covariance_type == covariance_type]

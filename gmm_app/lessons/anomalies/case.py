@@ -25,6 +25,8 @@ Mask = NDArray[np.bool_]
 
 ASPECT = 1.35
 GRID = 140
+MOST_PLANTED = 200
+CELLS = 24  # along each axis, to tell where the data is
 ALWAYS_DRAWN = 200  # the strangest rows, even where the others are thinned
 CERTAIN = 0.9995  # a responsibility that prints as 1.000
 
@@ -130,6 +132,19 @@ class Case:
 _from_model = cached(threshold_from_model)
 
 
+def _scatter(scene: Scene, seed: int) -> Array:
+    """Random places in the picture. Those right on top of the data come last.
+
+    No detector has a say in this, so some of the places look ordinary to each.
+    """
+    low, high = scene.limits.T
+    shares = np.random.default_rng(seed).uniform(0.04, 0.96, (4 * MOST_PLANTED, len(low)))
+    cells = CELLS * (2 if scene.flat else 1)
+    counts = np.histogramdd((scene.X - low) / (high - low), cells, [(0, 1)] * len(low))[0]
+    crowded = counts[*(cells * shares.T).astype(int)] > len(scene.X) / 1000
+    return low + (high - low) * shares[np.argsort(crowded, kind="stable")]
+
+
 @cached
 def open_case(data: Data, k: int, covariance_type: str, planted: int, seed: int) -> Case:
     clean = replace(
@@ -139,10 +154,8 @@ def open_case(data: Data, k: int, covariance_type: str, planted: int, seed: int)
     scene = Scene(
         clean, aspect=ASPECT, peak=np.exp(-anomaly_scores(fit.mixture, fit.mixture.means).min())
     )
-    # Anywhere in the picture, so some land inside a group, where no detector can tell.
-    scene.limits = np.array([style.padded(each, 0.06) for each in scene.limits])
-    low, high = np.array([style.padded(each, -0.04) for each in scene.limits]).T
-    scattered = np.random.default_rng(seed).uniform(low, high, (planted, data.dimension))
+    scene.limits = np.array([style.padded(each, 0.06) for each in scene.limits])  # room to plant
+    scattered = _scatter(scene, seed)[:planted]
     X = np.vstack([clean.X, scattered, data.X[clean.n :]])
     scores = anomaly_scores(fit.mixture, X)
     identity = data.identity, k, covariance_type, planted, seed

@@ -11,13 +11,14 @@ from gmm_app.figures.numbers import number
 from gmm_app.figures.scene import RUG
 from gmm_app.lessons.anomalies import report, rivals
 from gmm_app.lessons.anomalies.case import Case, Mask, Probe
-from gmm_app.player import Dots, Label, Line, Panel
+from gmm_app.player import Dots, Label, Line, Marker, Panel
 from gmm_app.player.show import Mark
 from gmm_app.text import t
 from gmm_core.anomaly import anomaly_scores
 from gmm_core.checks import Array
 
 CONTOURS = (0.25, 0.5, 0.75)  # the share of the mixture's mass outside each
+DENSITY = "#5F87A8"
 PROBE = "#8067D6"
 BARS = 36
 FAR = 4.5  # how far the histogram reaches past the highest threshold
@@ -74,16 +75,18 @@ def density_panel(case: Case, threshold: float, probe: Probe) -> Panel:
     if grid:
         levels = np.quantile(anomaly_scores(mixture, mixture.sample(4000)[0]), CONTOURS)
         marks += [
-            Line(*grid.above(-scores, -level), style.colour(0), width=1, fill=0.09, under=True)
+            Line(*grid.above(-scores, -level), DENSITY, width=1, fill=0.09, under=True)
             for level in levels
         ]
     else:
-        marks.append(Line(*geometry.density(mixture, scene.limits[0]), style.colour(0)))
+        marks.append(Line(*geometry.density(mixture, scene.limits[0]), DENSITY))
         cut = np.full(2, np.exp(-threshold))
         marks.append(Line(scene.limits[0], cut, "@alert", width=1.5, dash=True))
     marks += _points(case, case.scores > threshold)
     marks.append(_probe_ring(*(float(each[0]) for each in _xy(case, probe.x[None]))))
     marks += _letters(case)
+    for k, mean in enumerate(mixture.means.tolist()):
+        marks.append(Marker(mean[0], 0.0 if scene.flat else mean[1], k))
     return Panel(
         scene.layout(),
         marks,
@@ -104,7 +107,7 @@ def _letters(case: Case) -> list[Mark]:
         if case.scene.flat:
             marks.append(Label(float(x), 0.06 * case.scene.top, letter))
         else:
-            inwards = 0.045 * (high - low) * (1 if x < (low + high) / 2 else -1)
+            inwards = 0.05 * (high - low) * (1 if x < (low + high) / 2 else -1)
             marks.append(Label(float(x + inwards), float(y), letter))
     return marks
 
@@ -130,7 +133,7 @@ def histogram(case: Case, threshold: float, probe: Probe) -> Panel:
     edges = np.linspace(low, high, BARS + 1)
     counts = np.histogram(np.minimum(rows, high), edges)[0]
     top, x, y = 1.08 * counts.max(), edges.repeat(2), np.pad(counts.repeat(2), 1).astype(float)
-    limits = style.padded([low, high], 0.05)
+    limits, bottom = style.padded([low, high], 0.05), -0.22 * top if len(planted) else 0
 
     def shown(scores: Any) -> Any:
         return np.clip(scores, low, high)
@@ -144,8 +147,8 @@ def histogram(case: Case, threshold: float, probe: Probe) -> Panel:
         Line(x, y, "@muted", width=1, fill=0.4, under=True),
         Label(threshold + nudge, 0.95 * top, label, "@alert", "start" if right else "end"),
     ]
-    # Stacked in a few lines, so that equal scores do not hide one another.
-    lines = 0.3 + 0.055 * (np.argsort(np.argsort(shown(planted), kind="stable")) % 9)
+    # Beneath the bars, in a few lines, so that equal scores do not hide one another.
+    lines = -0.04 - 0.045 * (np.argsort(np.argsort(shown(planted), kind="stable")) % 4)
     for chosen, colour in ((planted <= threshold, "@ink"), (planted > threshold, "@alert")):
         if chosen.any():
             look: dict[str, Any] = {"colour": colour, "symbol": "x", "size": 9, "opacity": 1}
@@ -156,7 +159,7 @@ def histogram(case: Case, threshold: float, probe: Probe) -> Panel:
     marks.append(Label(at, 0.21 * top, t("anomalies.probe.label"), PROBE, anchor))
     layout = style.axes(
         style.axis(t("anomalies.histogram.axis"), limits, showgrid=False),
-        style.axis(t("anomalies.histogram.rows"), (0, top), showgrid=False, nticks=5),
+        style.axis(t("anomalies.histogram.rows"), (bottom, top), showgrid=False, nticks=4),
     )
     beyond = max(case.scores.max(), probe.score) > high
     return Panel(

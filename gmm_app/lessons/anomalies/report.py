@@ -38,6 +38,8 @@ def tally_line(tally: Tally) -> str:
 
 
 def scores_frame(case: Case, threshold: float, probe: Probe) -> Frame:
+    if case.fit.degenerate:
+        return Frame(0, "", t("anomalies.say.degenerate"), warning=True)
     k, flagged = int(probe.r.argmax()), probe.score > threshold
     key = "ordinary" if not flagged else "sure" if probe.r[k] > CERTAIN else "flagged"
     sentence = t(
@@ -62,6 +64,20 @@ def comparison_frame(case: Case, verdicts: Sequence[Verdict], share: float) -> F
     return Frame(0, "", sentence)
 
 
+def comparison_card(case: Case, verdicts: Sequence[Verdict]) -> Card:
+    head = ["", t("anomalies.rule.label"), t("anomalies.tally.rows")]
+    head += [t("anomalies.tally.recall"), t("anomalies.tally.precision")]
+    rows = (
+        [
+            t(f"anomalies.detector.{each.name}"),
+            t(f"anomalies.rule.{each.name}"),
+            *_counts(case.tally(each.flags)),
+        ]
+        for each in verdicts
+    )
+    return Card(table(head, rows))
+
+
 def ranking_card(case: Case, threshold: float) -> Card:
     """The strangest points, with the tally beneath them."""
     top = case.ranked[:RANKED]
@@ -77,20 +93,23 @@ def ranking_card(case: Case, threshold: float) -> Card:
     ]
     head = ["", t("anomalies.table.point"), t("anomalies.table.score")]
     head.append(f"{t('anomalies.table.largest')} {math('r<sub>nk</sub>')}")
-    tally = case.tally(case.scores > threshold)
-    counts = [(t("anomalies.tally.rows"), f"{tally.rows_flagged:,} / {tally.rows:,}")]
-    if tally.planted:
-        counts.append((t("anomalies.tally.recall"), _ratio(tally.caught, tally.planted)))
-        flagged = tally.caught + tally.rows_flagged
-        known = tally.precision is not None
-        precision = _ratio(tally.caught, flagged) if known else t("anomalies.tally.unknown")
-        counts.append((t("anomalies.tally.precision"), precision))
+    names = (t(f"anomalies.tally.{name}") for name in ("rows", "recall", "precision"))
+    counts = zip(names, _counts(case.tally(case.scores > threshold)), strict=True)
     title = heading(t("anomalies.table.title"), t("anomalies.table.hint"))
     return Card(title + table(head, rows) + table(["", ""], counts))
 
 
-def _ratio(part: int, whole: int) -> str:
-    return f"{part:,} / {whole:,} = {_rate(part / whole)}"
+def _counts(tally: Tally) -> list[str]:
+    """The data's rows flagged, the recall and the precision, each with its arithmetic."""
+
+    def ratio(whole: int, rate: float | None) -> str:
+        return "—" if rate is None else f"{tally.caught:,} / {whole:,} = {_rate(rate)}"
+
+    return [
+        f"{tally.rows_flagged:,} / {tally.rows:,}",
+        ratio(tally.planted, tally.recall),
+        ratio(tally.caught + tally.rows_flagged, tally.precision),
+    ]
 
 
 def tally_card(case: Case, threshold: float, share: float, source: str) -> Card:

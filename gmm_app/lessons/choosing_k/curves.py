@@ -107,6 +107,8 @@ def _panel(
         crosses = _curve(broken, np.full(len(broken), _shelf(limits)), label, ("@alert", "", "x"))
         del crosses["line"]
         crosses["x"] = [_beside(fit, apart) for fit in broken]
+        if apart:
+            crosses["marker"]["color"] = [LOOKS[fit.covariance_type][0] for fit in broken]
         texts = [f"{name(fit)}: {label}" for fit in broken]
         traces = [*traces, {**crosses, "mode": "markers", "text": texts}]
     y = np.where([fit.degenerate for fit in frames], _shelf(limits), heights)

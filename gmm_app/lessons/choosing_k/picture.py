@@ -1,6 +1,7 @@
 """The data under one fit after another, each with its own number of components."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,30 @@ from gmm_app.lessons.choosing_k.curves import name
 from gmm_app.player import Marker, Panel, PerFrame
 from gmm_app.player.show import Mark
 from gmm_app.text import t
-from gmm_core import Fit
+from gmm_core import Fit, Selection
+from gmm_core.checks import Array
 
 
 def peak(fits: Sequence[Fit]) -> float:
     """The height of the tallest bell in a sound fit."""
     peaks = [fit.mixture.log_peaks.max() for fit in fits if not fit.degenerate]
     return float(np.exp(max(peaks, default=-np.inf)))
+
+
+def in_matching_order(selection: Selection, X: Array) -> Selection:
+    """Each fit's components reordered, so that a group of X keeps its colour as K grows."""
+    fits, before = [], np.zeros((len(X), 0))
+    for fit in selection.fits:
+        r = fit.mixture.responsibilities(X)
+        shared = (before if before.shape[1] < fit.k else r).T @ r  # (earlier K, K), in points
+        order = np.full(fit.k, -1)
+        for _ in shared:  # the pair with most points in common first
+            old, new = np.unravel_index(shared.argmax(), shared.shape)
+            order[old], shared[old], shared[:, new] = new, -1, -1
+        order[order < 0] = np.setdiff1d(range(fit.k), order)
+        fits.append(replace(fit, mixture=fit.mixture.reordered(order)))
+        before = r[:, order]
+    return replace(selection, fits=tuple(fits))
 
 
 def _component(k: int, items: Any) -> Any:

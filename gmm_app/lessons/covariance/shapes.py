@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gmm_app import gestures
-from gmm_app.cache import cached_by_language
+from gmm_app.cache import cached, cached_by_language
 from gmm_app.datasets import Data
 from gmm_app.figures import geometry, narration, panels
 from gmm_app.figures.markup import badge, heading, matrix
@@ -18,8 +18,11 @@ from gmm_app.runs import Run, Setup, run_em, thinning_notes, timeline
 from gmm_app.text import t
 from gmm_core import Fit, Mixture, Step
 from gmm_core.checks import Array
+from gmm_core.columns import Columns
 from gmm_core.covariance import constrain, free_parameters
+from gmm_core.diagnostics import diagnose
 from gmm_core.results import NEAR_TIE
+from gmm_core.soundness import collapsed
 
 COLUMNS = "display:grid;grid-template-columns:repeat(auto-fit,minmax(14em,1fr));gap:0.5em 1em"
 WRAP = "display:flex;flex-wrap:wrap;gap:0.2em 0.6em;white-space:nowrap;font-size:0.93em"
@@ -29,6 +32,7 @@ WRAP = "display:flex;flex-wrap:wrap;gap:0.2em 0.6em;white-space:nowrap;font-size
 class Contender:
     covariance_type: str
     data: Data
+    columns: Columns
     run: Run
 
     @property
@@ -46,6 +50,16 @@ class Contender:
     def bic(self, frame: int) -> float:
         return -2 * self.step(frame).log_likelihood + self.parameters * float(np.log(self.data.n))
 
+    def is_degenerate(self, frame: int) -> bool:
+        """A run may pass through a tiny component on its way, but must not end on one."""
+        step = self.step(frame)
+        return self._ends_badly if step.stop else bool(collapsed(step.mixture, self.columns).any())
+
+    @cached_property
+    def _ends_badly(self) -> bool:
+        findings = diagnose(self.data.X, self.step(-1).mixture, self.covariance_type)
+        return any(finding.code in ("collapsed", "few_rows") for finding in findings)
+
     @cached_property
     def better(self) -> Fit | None:
         """The best fit of this type from many starts, if this run ended clearly short of it."""
@@ -53,7 +67,12 @@ class Contender:
         fit = search(self.data, (k,), types_for(self.data)).get(k, self.covariance_type)
         if fit is None or fit.degenerate or fit.n < self.data.n:  # other rows, so another scale
             return None
-        return fit if fit.bic < self.bic(-1) - NEAR_TIE else None
+        return fit if self._ends_badly or fit.bic < self.bic(-1) - NEAR_TIE else None
+
+
+@cached
+def _columns(data: Data) -> Columns:
+    return Columns(data.X)
 
 
 def contenders(data: Data, start: Mixture) -> list[Contender]:
@@ -62,7 +81,8 @@ def contenders(data: Data, start: Mixture) -> list[Contender]:
         covariances = constrain(start.covariances, start.weights, name)
         steps[name] = run_em(Setup(data, Mixture(start.weights, start.means, covariances), name))
     numbers = timeline(*(len(run) - 1 for run in steps.values()))
-    return [Contender(name, data, Run(run, numbers)) for name, run in steps.items()]
+    columns = _columns(data)
+    return [Contender(name, data, columns, Run(run, numbers)) for name, run in steps.items()]
 
 
 def means(data: Data, start: Mixture) -> list[PerFrame[Array]]:
@@ -79,6 +99,8 @@ def show(data: Data, start: Mixture) -> Show:
     else:
         notes.append(t("steps.key.ellipses", mass=geometry.MASS))
         notes += [] if data.one_unit else [t("covariance.mixed_units")]
+    if field[0].columns.redundant.any():
+        notes.append(t("covariance.redundant"))
     return Show(
         [_panel(scene, each) for each in field],
         [_frame(field, frame, step) for frame, step in enumerate(numbers)],
@@ -92,7 +114,7 @@ def show(data: Data, start: Mixture) -> Show:
 def _panel(scene: Scene, each: Contender) -> Panel:
     def score(frame: int) -> str:
         step = each.step(frame)
-        if step.collapsed:
+        if each.is_degenerate(frame):
             return t("covariance.collapsed")
         if step.stop and (better := each.better):
             return t("covariance.short", bic=fixed(each.bic(frame), 1), best=fixed(better.bic, 1))
@@ -134,7 +156,7 @@ def _matrices(field: list[Contender]) -> Card:
 
 def _frame(field: list[Contender], frame: int, step: int) -> Frame:
     phase, last = narration.phase(step), frame == len(field[0].run.numbers) - 1
-    sound = [each for each in field if not each.step(frame).collapsed]
+    sound = [each for each in field if not each.is_degenerate(frame)]
     sound.sort(key=lambda each: round(each.bic(frame), 4))
     warning = phase == "M" and not sound
     if phase != "M":

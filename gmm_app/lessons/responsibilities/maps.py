@@ -71,7 +71,7 @@ def both(scene: Scene, run: Run, picked: int) -> list[Panel]:
 
 def _along_a_line(scene: Scene, run: Run, picked: int) -> list[Panel]:
     """In one dimension the maps are curves: each r_k(x), and the uncertainty beneath them."""
-    x = np.linspace(*scene.limits[0], 240)
+    x = np.linspace(scene.limits[0, 0], scene.limits[0, 1], 240)
     r = run.colourings.map(lambda mixture: mixture.responsibilities(x).astype(np.float32))
     closed = np.concatenate([x[:1], x, x[-1:]])
 
@@ -81,7 +81,7 @@ def _along_a_line(scene: Scene, run: Run, picked: int) -> list[Panel]:
     doubt = r.map(lambda each: (closed, np.pad(1 - each.max(axis=1), 1)))
     shares: PerFrame[Any] = run.colourings.map(lambda m: style.shares(m.responsibilities(scene.X)))
     rug: Dots = replace(scene.dots(picked, shares=shares), y=np.full(len(scene.X), -0.06))
-    marks = [
+    marks: list[Mark] = [
         panels.line(doubt, DOUBT, width=0, fill=0.35, under=True),
         *panels.lines(r.map(curves), run.steps[0].mixture.k, width=3, glide=True),
         rug,
