@@ -6,6 +6,7 @@ pixels look the answer up.
 
 from collections.abc import Callable
 from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 from PIL import Image
@@ -19,7 +20,7 @@ from gmm_core.kmeans import nearest
 BLOCK = 2**16  # pixels or colours at a time, so that memory does not grow with the picture
 
 
-def _for_every_pixel(picture: Picture, space: Space, score: Callable[[Array], Bytes]) -> Bytes:
+def for_every_pixel(picture: Picture, space: Space, score: Callable[[Array], Bytes]) -> Bytes:
     """score maps points (n, D) to (n,). The result is (height, width)."""
     pixels = picture.rgb.reshape(-1, 3)
     if len(pixels) <= BLOCK:
@@ -45,7 +46,7 @@ def labels(picture: Picture, space: Space, model: Mixture | Array) -> Bytes:
         found = model.labels(X) if isinstance(model, Mixture) else nearest(X, model)
         return found.astype(np.uint8)
 
-    return _for_every_pixel(picture, space, label)
+    return for_every_pixel(picture, space, label)
 
 
 def soft_mask(picture: Picture, space: Space, mixture: Mixture, k: int) -> Bytes:
@@ -54,30 +55,30 @@ def soft_mask(picture: Picture, space: Space, mixture: Mixture, k: int) -> Bytes
     def share(X: Array) -> Bytes:
         return (255 * mixture.responsibilities(X)[:, k]).round().astype(np.uint8)
 
-    return _for_every_pixel(picture, space, share)
+    return for_every_pixel(picture, space, share)
 
 
 def segments_png(picture: Picture, labels: Bytes, palette: Bytes) -> bytes:
     """Each pixel in its segment's colour, palette (K, 3). What was transparent still is."""
     image = Image.fromarray(labels)
     image.putpalette(palette.tobytes())
+    return _png(image, picture)
+
+
+def masks_zip(picture: Picture, space: Space, mixture: Mixture) -> bytes:
+    """A greyscale PNG for each component, white where it owns the pixel."""
+    file = BytesIO()
+    with ZipFile(file, "w") as archive:
+        for k in range(mixture.k):
+            mask = Image.fromarray(soft_mask(picture, space, mixture, k))
+            archive.writestr(f"mask-{k + 1}.png", _png(mask, picture))
+    return file.getvalue()
+
+
+def _png(image: Image.Image, picture: Picture) -> bytes:
     if picture.alpha is not None:
-        image = image.convert("RGB")
+        image = image.convert("L" if image.mode == "L" else "RGB")
         image.putalpha(Image.fromarray(picture.alpha))
-    return _png(image)
-
-
-def cutout_png(picture: Picture, mask: Bytes | None = None) -> bytes:
-    """The picture itself, seen through a soft mask (height, width) if one is given."""
-    image, alpha = Image.fromarray(picture.rgb), picture.alpha
-    if mask is not None:
-        alpha = mask if alpha is None else (mask * alpha.astype(np.uint16) // 255).astype(np.uint8)
-    if alpha is not None:
-        image.putalpha(Image.fromarray(alpha))
-    return _png(image)
-
-
-def _png(image: Image.Image) -> bytes:
     file = BytesIO()
     image.save(file, "PNG", compress_level=3)
     return file.getvalue()

@@ -18,7 +18,7 @@ from gmm_core.starts import from_means, random_rows
 from gmm_core.stopping import StoppingRule
 from gmm_core.variants.common import until_stopped
 
-MAX_K = 12
+MAX_K = 10
 TOL = 1e-4  # per pixel: by then the segments have stopped changing to the eye
 MAX_ITER = 100
 SEEDINGS = 8

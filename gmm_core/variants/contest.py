@@ -5,18 +5,19 @@ mixture to the top of its hill, free of charge and alike for all. The trial succ
 highest sound top that any trial reached, which is not proof that no higher one exists.
 """
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gmm_core.checks import Array, check_count
+from gmm_core.checks import check_count
 from gmm_core.mixture import Mixture
 from gmm_core.variants import annealed, genetic
-from gmm_core.variants.population import Landscape, Population, take
+from gmm_core.variants.population import Landscape, Population
 
 METHODS = ("single", "restarts", "annealed", "genetic")
 RUN = 30  # iterations in one restart, and in one generation of the genetic search
@@ -28,8 +29,13 @@ FINISH = 300  # the most free iterations
 class Contest:
     budget: int  # EM iterations for each trial of each method
     ends: Mapping[str, Population]  # for each method, where each trial ended
-    target: float  # the best sound log-likelihood seen; −∞ if none was sound
     margin: float  # a trial succeeds within this of the target
+
+    @property
+    def target(self) -> float:
+        """The best sound log-likelihood seen, or −∞ if none was sound."""
+        sound = [ends.log_likelihoods[~ends.degenerate] for ends in self.ends.values()]
+        return float(np.concatenate(sound).max(initial=-np.inf))
 
     def successes(self, method: str) -> NDArray[np.bool_]:
         """For each trial, whether it reached the target."""
@@ -43,27 +49,26 @@ class Contest:
 
 def _winners(population: Population) -> Mixture:
     """The best member of each trial: (R, P) -> (R,)."""
-    return take(population.stack, (np.arange(len(population)), population.ranking[:, 0]))
+    return population.stack.take((np.arange(len(population)), population.ranking[:, 0]))
 
 
 def _finish(landscape: Landscape, mixtures: Mixture) -> Population:
     """Climb to the top, letting each trial drop out when it is there."""
-    parts = [part.copy() for part in (mixtures.weights, mixtures.means, mixtures.covariances)]
-    floored, going = mixtures.floored.copy(), np.arange(len(mixtures.weights))
-    heights: Array = np.full(len(going), -np.inf)
-    for _ in range(FINISH // 10):
+    heights = np.full(len(mixtures.weights), -np.inf)
+    going, ended, ends = np.arange(len(heights)), [], []
+    for left in reversed(range(FINISH // 10)):
         now = landscape.climb(mixtures, 10)
-        stack, rising = now.stack, now.log_likelihoods - heights[going] > 1e-5 * landscape.points.n
-        parts[0][going], parts[1][going] = stack.weights, stack.means
-        parts[2][going], floored[going] = stack.covariances, stack.floored
+        rising = (now.log_likelihoods - heights[going] > 1e-5 * landscape.points.n) & (left > 0)
         heights[going] = now.log_likelihoods
+        ended.append(going[~rising])
+        ends.append(now.stack.take(~rising))
         if not rising.any():
             break
-        mixtures, going = take(stack, rising), going[rising]
-    return landscape.judge(Mixture.unchecked(parts[0], parts[1], parts[2], floored), heights)
+        mixtures, going = now.stack.take(rising), going[rising]
+    return landscape.judge(Mixture.joined(ends).take(np.concatenate(ended).argsort()), heights)
 
 
-def compare(
+def contest_steps(
     X: ArrayLike,
     k: int,
     covariance_type: str = "full",
@@ -72,8 +77,8 @@ def compare(
     trials: int = 20,
     temperature: float = annealed.TEMPERATURE,
     seed: int = 0,
-) -> Contest:
-    """Try each method `trials` times on X (N, D). The budget is a multiple of 30.
+) -> Iterator[Contest]:
+    """Try each method `trials` times on X (N, D), lazily: the standings after each method.
 
     single    One random start with the whole budget: the yardstick.
     restarts  budget / 30 random starts of 30 iterations each.
@@ -89,16 +94,25 @@ def compare(
     temperatures = annealed.schedule(temperature, annealed.LEVELS, budget // annealed.LEVELS)
     rng, runs = np.random.default_rng(seed), budget // RUN
 
-    starts = landscape.random_starts((trials,), rng)
-    cooling = annealed.anneal(landscape, starts, temperatures, rng)
-    shape = (trials, genetic.SIZE)
-    evolution = genetic.evolve(landscape, shape, RUN // genetic.SIZE, genetic.MUTATION, rng)
-    named = {
-        "single": landscape.climb(starts, budget).stack,
-        "restarts": _winners(landscape.climb(landscape.random_starts((trials, runs), rng), RUN)),
-        "annealed": next(islice(cooling, budget, None))[0].mixtures,
-        "genetic": _winners(next(islice(evolution, runs - 1, None))[1]),
-    }
-    ends = {method: _finish(landscape, mixtures) for method, mixtures in named.items()}
-    target = max(e.log_likelihoods[~e.degenerate].max(initial=-np.inf) for e in ends.values())
-    return Contest(budget, MappingProxyType(ends), float(target), SAME_TOP * landscape.points.n)
+    def answers() -> Iterator[Mixture]:
+        starts = landscape.random_starts((trials,), rng)
+        yield landscape.climb(starts, budget).stack
+        yield _winners(landscape.climb(landscape.random_starts((trials, runs), rng), RUN))
+        cooling = annealed.anneal(landscape, starts, temperatures, rng)
+        yield next(islice(cooling, budget, None))[0].mixtures
+        shape = (trials, genetic.SIZE)
+        evolution = genetic.evolve(landscape, shape, RUN // genetic.SIZE, genetic.MUTATION, rng)
+        yield _winners(next(islice(evolution, runs - 1, None))[1])
+
+    def standings() -> Iterator[Contest]:
+        ends: dict[str, Population] = {}
+        for method, mixtures in zip(METHODS, answers(), strict=True):
+            ends = {**ends, method: _finish(landscape, mixtures)}
+            yield Contest(budget, ends, SAME_TOP * landscape.points.n)
+
+    return standings()
+
+
+def compare(X: ArrayLike, k: int, covariance_type: str = "full", **settings: Any) -> Contest:
+    """The final standings of `contest_steps`, whose settings it takes."""
+    return deque(contest_steps(X, k, covariance_type, **settings), maxlen=1)[0]

@@ -107,6 +107,11 @@ def as_positive(x: ArrayLike) -> Array:
     return values
 
 
+def check_start(start: object) -> None:
+    if not isinstance(start, ErlangMixture):
+        raise TypeError(f"start must be an ErlangMixture, not {start!r}")
+
+
 def with_logs(x: Array) -> Points:
     """An Erlang's log-density is linear in x and ln x, so those two are all that EM needs."""
     return Points(np.column_stack([x, np.log(x)]))
@@ -144,8 +149,7 @@ def erlang_steps(
     x: ArrayLike, start: ErlangMixture, *, tol: float = TOL, max_iter: int = MAX_ITER
 ) -> Iterator[ErlangStep]:
     """Run EM on positive values x (N,), lazily, keeping the start's shapes. Step 0 is the start."""
-    if not isinstance(start, ErlangMixture):
-        raise TypeError(f"start must be an ErlangMixture, not {start!r}")
+    check_start(start)
     points, shapes = with_logs(as_positive(x)), start.shapes.astype(float)
     loop = em.iterate(
         (start.weights, shapes, np.array([start.scale])),

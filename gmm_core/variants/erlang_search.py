@@ -7,7 +7,7 @@ the best. It works on a fine histogram of the values, so its cost hardly grows w
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -149,13 +149,13 @@ def _neighbours(histogram: Histogram, parameters: Parameters) -> Parameters:
 
 
 def _moves(
-    histogram: Histogram, k: int, seed: int, rule: StoppingRule
+    histogram: Histogram, candidates: Parameters, max_moves: int = 100, iterations: int = TRIAL
 ) -> Iterator[tuple[ErlangMixture, Stop | None]]:
     """Each is at least as likely, on the histogram, as the one before."""
-    candidates = _starts(histogram, k, np.random.default_rng(seed))
+    rule = StoppingRule(max(0.01, 1e-6 * histogram.n), max_moves)  # far less than would sway BIC
     before = -np.inf
-    for move in range(rule.max_iter + 1):
-        (weights, shapes, scale), objective = histogram.best_of(candidates, TRIAL)
+    for move in count(1):
+        (weights, shapes, scale), objective = histogram.best_of(candidates, iterations)
         stop = rule.reason(move, objective - before)
         yield ErlangMixture(weights, shapes.astype(int), scale[0]), stop
         if stop:
@@ -163,13 +163,12 @@ def _moves(
         candidates, before = _neighbours(histogram, (weights, shapes, scale)), objective
 
 
-def _prepare(x: ArrayLike, ks: Iterable[int], seed: int) -> tuple[Array, Histogram, list[int]]:
+def _prepare(x: ArrayLike, ks: Iterable[int]) -> tuple[Array, Histogram, list[int]]:
     values, asked = erlang.as_positive(x), list(ks)
     if not asked:
         raise ValueError("ks must hold at least one K")
     for k in asked:
         check_count("k", k)
-    check_count("seed", seed, least=0)
     histogram = Histogram(values)
     # With a component for every distinct value, the scale would shrink to nothing.
     if not (possible := sorted({k for k in asked if k < histogram.distinct})):
@@ -179,17 +178,21 @@ def _prepare(x: ArrayLike, ks: Iterable[int], seed: int) -> tuple[Array, Histogr
     return values, histogram, possible
 
 
-def _rule(histogram: Histogram, max_moves: int = 100) -> StoppingRule:
-    return StoppingRule(max(0.01, 1e-6 * histogram.n), max_moves)  # far less than moves BIC
-
-
 def search_steps(
-    x: ArrayLike, k: int, *, seed: int = 0, max_moves: int = 100
+    x: ArrayLike, start: ErlangMixture, *, iterations: int = TRIAL, max_moves: int = 100
 ) -> Iterator[ErlangStep]:
-    """Search for K shapes, lazily, one step for each move. The log-likelihood never falls."""
-    values, histogram, _ = _prepare(x, [k], seed)
-    check_count("max_moves", max_moves, least=0)
-    return _scored(values, _moves(histogram, k, seed, _rule(histogram, max_moves)))
+    """Search for better shapes, lazily. Step 0 is the start, and the log-likelihood never falls.
+
+    In each move every neighbour gets `iterations` of EM.
+    """
+    erlang.check_start(start)
+    check_count("iterations", iterations)
+    check_count("max_moves", max_moves)
+    values, histogram, _ = _prepare(x, [start.k])
+    order = start.shapes.argsort()
+    first = start.weights[order], start.shapes[order].astype(float), np.array([start.scale])
+    moves = _moves(histogram, _neighbours(histogram, first), max_moves, iterations)
+    return _scored(values, chain([(start, None)], moves))
 
 
 def _scored(x: Array, moves: Iterable[tuple[ErlangMixture, Stop | None]]) -> Iterator[ErlangStep]:
@@ -204,10 +207,12 @@ def _scored(x: Array, moves: Iterable[tuple[ErlangMixture, Stop | None]]) -> Ite
 
 def select_erlang(x: ArrayLike, ks: Iterable[int] = range(1, 9), seed: int = 0) -> ErlangSelection:
     """The best mixture found for each K that the values x (N,) can support."""
-    values, histogram, possible = _prepare(x, ks, seed)
+    check_count("seed", seed, least=0)
+    values, histogram, possible = _prepare(x, ks)
     fits = []
     for k in possible:
-        mixture, stop = deque(_moves(histogram, k, seed, _rule(histogram)), maxlen=1)[0]
+        starts = _starts(histogram, k, np.random.default_rng(seed))
+        mixture, stop = deque(_moves(histogram, starts), maxlen=1)[0]
         end = deque(erlang.erlang_steps(values, mixture, tol=1e-7, max_iter=10), maxlen=1)[0]
         fits.append(ErlangFit(end.mixture, end.log_likelihood, len(values), stop == "converged"))
     return ErlangSelection(tuple(fits))

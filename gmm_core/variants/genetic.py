@@ -18,7 +18,7 @@ from gmm_core.covariance import constrain, diagonal
 from gmm_core.mixture import Mixture
 from gmm_core.stopping import Stop
 from gmm_core.variants.common import check_between, read_only
-from gmm_core.variants.population import Landscape, Population, take
+from gmm_core.variants.population import Landscape, Population
 
 SIZE = 6
 ITERATIONS = 5
@@ -137,7 +137,7 @@ def genetic_steps(
         read_only(parents, mutated)
         spent = (generation + 1) * size * iterations
         stop: Stop | None = "max_iter" if generation == generations - 1 else None
-        born, grown = take(starts, 0), population.part(0)
+        born, grown = starts.take(0), population.part(0)
         return GeneticStep(generation, spent, born, grown, parents[0], mutated[0], stop)
 
     return map(step, range(generations))

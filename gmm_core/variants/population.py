@@ -11,18 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from gmm_core import em
 from gmm_core.checks import Array, as_rows, check_choice, check_count, check_distinct
 from gmm_core.covariance import COVARIANCE_TYPES
-from gmm_core.floor import variance_floor
 from gmm_core.mixture import Mixture
 from gmm_core.moments import Moments
-from gmm_core.points import Points
+from gmm_core.problem import SOUND, Problem
 from gmm_core.starts import from_means
 from gmm_core.variants.common import read_only
-
-
-def take(mixtures: Mixture, index: Any) -> Mixture:
-    """Index the leading axes of a stack of mixtures."""
-    parts = (mixtures.weights, mixtures.means, mixtures.covariances, mixtures.floored)
-    return Mixture.unchecked(*(part[index] for part in parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +24,7 @@ class Population:
 
     stack: Mixture  # its arrays are (..., P, K), (..., P, K, D) and (..., P, K, D, D)
     log_likelihoods: Array  # (..., P)
-    degenerate: NDArray[np.bool_]  # (..., P): a spike on a few points, so its score is an artefact
+    degenerate: NDArray[np.bool_]  # (..., P): its score is an artefact; see soundness.py
 
     def __post_init__(self) -> None:
         read_only(self.log_likelihoods, self.degenerate)
@@ -40,12 +33,12 @@ class Population:
         return len(self.log_likelihoods)
 
     def __getitem__(self, i: int) -> Mixture:
-        return take(self.stack, i)
+        return self.stack.take(i)
 
     def part(self, index: Any) -> "Population":
         """The members at this index of the leading axes."""
         scores = self.log_likelihoods[index], self.degenerate[index]
-        return Population(take(self.stack, index), *scores)
+        return Population(self.stack.take(index), *scores)
 
     @property
     def ranking(self) -> NDArray[np.intp]:
@@ -66,8 +59,8 @@ class Landscape:
         check_choice("covariance_type", covariance_type, COVARIANCE_TYPES)
         check_distinct(rows, k)
         self.k, self.covariance_type = k, covariance_type
-        self.points = Points(rows, covariance_type)
-        self.floor = variance_floor(self.points.x, covariance_type=covariance_type)
+        self.problem = Problem.each(rows, [covariance_type])[covariance_type]
+        self.points = self.problem.points
         self.places = np.unique(rows, axis=0)  # where a random start may put a mean
         self.newborn = from_means(rows, self.places[:k], covariance_type).covariances[0]  # (D, D)
 
@@ -83,7 +76,7 @@ class Landscape:
         return em.expect(self.points, mixtures)
 
     def m_step(self, moments: Moments) -> Mixture:
-        return em.m_step(moments, self.covariance_type, self.floor)
+        return self.problem.maximise(moments)
 
     def loop(self, starts: Mixture) -> Iterator[tuple[Mixture, Moments, Array]]:
         return em.iterate(starts, self.expect, self.m_step)
@@ -94,6 +87,4 @@ class Landscape:
         return self.judge(mixtures, log_likelihoods)
 
     def judge(self, mixtures: Mixture, log_likelihoods: Array) -> Population:
-        few = {"full": 2 * self.points.dimension + 1, "tied": 1}.get(self.covariance_type, 3)
-        spikes = mixtures.floored | (mixtures.weights * self.points.n < few - 0.5)
-        return Population(mixtures, log_likelihoods, spikes.any(axis=-1))
+        return Population(mixtures, log_likelihoods, self.problem.flaws(mixtures) != SOUND)

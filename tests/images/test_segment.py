@@ -1,4 +1,5 @@
 from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -68,8 +69,11 @@ def test_transparent_pixels_are_not_fitted_and_stay_transparent():
     labels = render.labels(picture, pixels.space, last.mixture)
     png = render.segments_png(picture, labels, COLOURS)
     assert_array_equal(opened(png, "RGBA")[..., 3], picture.alpha)
-    cutout = render.cutout_png(picture, render.soft_mask(picture, pixels.space, last.mixture, 0))
-    assert_array_equal(opened(cutout, "RGBA")[..., 3], 255 * (STRIPES == 2))  # the darkest
+    with ZipFile(BytesIO(render.masks_zip(picture, pixels.space, last.mixture))) as masks:
+        assert masks.namelist() == ["mask-1.png", "mask-2.png", "mask-3.png"]
+        darkest, alpha = opened(masks.read("mask-1.png"), "LA").transpose(2, 0, 1)
+    assert_array_equal(alpha, picture.alpha)
+    assert_array_equal(darkest[alpha > 0], 255 * (STRIPES == 2)[alpha > 0])
 
 
 def test_the_hint_counts_noisy_patches():

@@ -29,7 +29,7 @@ def test_the_likelihood_never_falls(seed, k):
     rng = np.random.default_rng(seed)
     x = rng.lognormal(0, rng.uniform(0.1, 2), rng.choice([20, 600]))
     start = ErlangMixture(rng.dirichlet(np.ones(k)), rng.integers(1, 30, k), 1.0)
-    for run in (erlang_steps(x, start, max_iter=25), search_steps(x, k, seed=seed)):
+    for run in (erlang_steps(x, start, max_iter=25), search_steps(x, start)):
         steps = list(run)
         assert (np.diff([step.log_likelihood for step in steps]) > -1e-8).all()
         assert_allclose(steps[-1].log_likelihood, steps[-1].mixture.log_density(x).sum())

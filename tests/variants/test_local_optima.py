@@ -12,7 +12,7 @@ from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.variants import contest
 from gmm_core.variants.annealed import annealed_steps
 from gmm_core.variants.genetic import genetic_steps
-from gmm_core.variants.population import Landscape, take
+from gmm_core.variants.population import Landscape
 from gmm_core.variants.restarts import restart_steps
 
 ANGLES = np.arange(6) * np.pi / 3
@@ -88,7 +88,7 @@ def test_children_inherit_from_the_parents_they_name(covariance_type):
     assert (steps[0].parents == -1).all()
     for old, new in pairwise(steps):
         assert new.parents[0].tolist() == [old.population.best] * 2
-        assert_allclose(take(new.starts, 0).means, old.mixture.means)
+        assert_allclose(new.starts.take(0).means, old.mixture.means)
         for means, parents, mutated in zip(new.starts.means, new.parents, new.mutated, strict=True):
             genes = old.population.stack.means[parents].reshape(-1, 2).tolist()
             assert all(mean in genes for mean in means[~mutated].tolist())

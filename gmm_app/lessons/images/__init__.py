@@ -1,0 +1,1 @@
+"""The image segmentation lesson: `source.py` chooses a picture and `figures.py` draws it."""

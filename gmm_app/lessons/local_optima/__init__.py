@@ -1,0 +1,1 @@
+"""The lesson on local optima: a module for each view, and `common.py` for what they share."""

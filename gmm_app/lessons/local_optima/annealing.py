@@ -1,0 +1,109 @@
+"""Deterministic annealing beside plain EM, from one of the wall's starts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gmm_app import progress
+from gmm_app.cache import cached, cached_by_language
+from gmm_app.figures import panels
+from gmm_app.figures.numbers import fixed
+from gmm_app.figures.scene import Scene
+from gmm_app.lessons.local_optima.common import MAX_ITER, Job
+from gmm_app.lessons.local_optima.wall import STARTS
+from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
+from gmm_app.player import Frame, PerFrame, Show
+from gmm_app.runs import TOL, Setup, run_em
+from gmm_app.text import t
+from gmm_core import Step
+from gmm_core.variants.annealed import LEVELS, AnnealedStep, annealed_steps
+from gmm_core.variants.population import Landscape
+from gmm_core.variants.restarts import restart_steps
+
+PER_LEVEL = 20
+HOT = LEVELS * PER_LEVEL
+DRAWN = (0, 5, PER_LEVEL - 1)  # of each level's iterations
+
+
+@cached
+def runs(job: Job, number: int, temperature: float) -> tuple[tuple[Step, ...], list[AnnealedStep]]:
+    start = next(restart_steps(*job.problem, starts=STARTS, seed=job.seed)).population[number - 1]
+    steps = annealed_steps(
+        job.data.X,
+        start,
+        job.covariance_type,
+        temperature=temperature,
+        iterations_per_level=PER_LEVEL,
+        tol=TOL,
+        max_iter=HOT + MAX_ITER,
+    )
+    plain = run_em(Setup(job.data, start, job.covariance_type, max_iter=HOT + MAX_ITER))
+    return plain, list(progress.track(steps))
+
+
+def _conclusion(job: Job, plain: Step, annealed: AnnealedStep) -> str:
+    landscape = Landscape(*job.problem)
+    if any(landscape.problem.flaws(end.mixture) for end in (plain, annealed)):
+        return t("local_optima.annealing.degenerate")
+    gain = annealed.log_likelihood - plain.log_likelihood
+    key = "same" if abs(gain) < job.margin else "higher" if gain > 0 else "lower"
+    return t(f"local_optima.annealing.{key}", gap=fixed(abs(gain), 1))
+
+
+def _sentence(step: AnnealedStep) -> str:
+    if step.iteration == 0:
+        key = "begin"
+    elif step.nudged:
+        key = "nudged"
+    else:
+        key = "cold" if step.temperature == 1 else "hot" if step.iteration % PER_LEVEL else "cooled"
+    return t(f"local_optima.annealing.{key}", T=fixed(step.temperature), count=len(step.nudged))
+
+
+@cached_by_language
+def show(job: Job, number: int, temperature: float) -> Show:
+    plain, annealed = runs(job, number, temperature)
+    last = max(len(plain), len(annealed)) - 1
+    iterations = sorted(
+        {1, 2, 3, *(level + i for level in range(0, HOT, PER_LEVEL) for i in DRAWN)}
+        | {HOT + i for i in some_iterations(last - HOT, 9)}
+    )
+    left, right = ([run[min(i, len(run) - 1)] for i in iterations] for run in (plain, annealed))
+    scene = Scene(job.data, aspect=1.2)
+
+    def panel(steps: list[Any], name: str, colourings: Any = None) -> Any:
+        titles = PerFrame(f"{name} · ℓ = {fixed(step.log_likelihood, 1)}" for step in steps)
+        mixtures = PerFrame(step.mixture for step in steps)
+        return panels.mixture_panel(scene, mixtures, colourings, title=titles)
+
+    def over_time(curves: list[Curve], **panel: Any) -> Any:
+        return curves_panel(range(last + 1), curves, iterations, t("steps.iteration"), **panel)
+
+    def padded(run: Any, name: str) -> Any:
+        return np.pad([getattr(step, name) for step in run], (0, last + 1 - len(run)), "edge")
+
+    heights = [padded(run, "log_likelihood") for run in (plain, annealed)]
+    side = [
+        over_time(
+            [Curve(padded(annealed, "temperature"))],
+            title=PerFrame(t("local_optima.annealing.T", T=fixed(s.temperature)) for s in right),
+        ),
+        over_time(
+            [Curve(heights[0], "@muted", dash=True), Curve(heights[1])],
+            spanning=[height[1:] for height in heights],
+            title=t("steps.log_likelihood"),
+            caption=t("local_optima.annealing.key"),
+        ),
+    ]
+    frames = [
+        Frame(i, t("local_optima.iteration", number=i), _sentence(step))
+        for i, step in zip(iterations, right, strict=True)
+    ]
+    frames[0] = replace(frames[0], label=t("steps.label.start"))
+    frames[-1] = replace(frames[-1], sentence=_conclusion(job, plain[-1], annealed[-1]))
+    both = [
+        panel(left, t("local_optima.annealing.plain")),
+        panel(right, t("local_optima.method.annealed"), PerFrame(right)),
+    ]
+    return Show(both, frames, side, notes=scene.notes() + skipping_notes(iterations), pace=2)

@@ -1,0 +1,84 @@
+"""A wall of random starts, all climbing at once."""
+
+import numpy as np
+
+from gmm_app import progress
+from gmm_app.cache import cached, cached_by_language
+from gmm_app.figures.numbers import fixed
+from gmm_app.figures.scene import Scene
+from gmm_app.lessons.local_optima.common import MAX_ITER, Job, small_panel
+from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
+from gmm_app.player import Frame, Panel, PerFrame, Show
+from gmm_app.runs import TOL
+from gmm_app.text import t
+from gmm_core.variants.population import Population
+from gmm_core.variants.restarts import restart_steps
+
+STARTS = 12
+FRAMES = 18
+
+
+@cached
+def climbs(job: Job) -> tuple[list[int], list[Population], bool]:
+    """The iterations to draw, the population at each, and whether all have converged."""
+    run = restart_steps(*job.problem, starts=STARTS, seed=job.seed, tol=TOL, max_iter=MAX_ITER)
+    steps = list(progress.track(run, t("steps.running")))
+    iterations = some_iterations(len(steps) - 1, FRAMES)
+    return iterations, [steps[i].population for i in iterations], steps[-1].stop == "converged"
+
+
+def verdicts(job: Job, ends: Population) -> list[str]:
+    """For each start: "best", "lower" or "degenerate"."""
+    top = ends.log_likelihoods >= ends.log_likelihoods[ends.best] - job.margin
+    return np.where(ends.degenerate, "degenerate", np.where(top, "best", "lower")).tolist()
+
+
+def _conclusion(found: list[str], converged: bool) -> str:
+    best = found.count("best")
+    if not best:
+        return t("local_optima.none_sound")
+    key = "all" if best == STARTS else "some" if converged else "unfinished"
+    return t(f"local_optima.wall.{key}", count=best, starts=STARTS)
+
+
+@cached_by_language
+def show(job: Job) -> Show:
+    iterations, populations, converged = climbs(job)
+    scene, found = Scene(job.data, aspect=1), verdicts(job, populations[-1])
+    heights = np.array([population.log_likelihoods for population in populations])  # (frames, P)
+
+    def panel(i: int) -> Panel:
+        titles = [f"ℓ = {fixed(height, 1)}" for height in heights[:, i]]
+        name = t("local_optima.wall.start", number=i + 1)
+        return small_panel(
+            scene,
+            PerFrame(population[i] for population in populations),
+            title=PerFrame(
+                [*[name] * (len(titles) - 1), f"{name} {t(f'local_optima.{found[i]}')}"]
+            ),
+            caption=PerFrame(titles),
+            clickable=True,
+        )
+
+    looks = {"lower": ("@muted", False, 1.5), "degenerate": ("@alert", True, 1.5)}
+    curves = [
+        Curve(heights[:, i], *looks.get(found[i], ("@ink", False, 2.5))) for i in range(STARTS)
+    ]
+    sound = heights[1:, ~populations[-1].degenerate]
+    side = curves_panel(
+        iterations,
+        sorted(curves, key=lambda curve: curve.width),
+        range(len(iterations)),
+        t("steps.iteration"),
+        sound if sound.size else heights,
+        title=t("steps.log_likelihood"),
+        caption=t("local_optima.wall.key"),
+    )
+    frames = [Frame(0, t("steps.label.start"), t("local_optima.wall.begin", starts=STARTS))]
+    for i, gains in zip(iterations[1:], np.diff(heights, axis=0), strict=True):
+        sentence = t("local_optima.wall.climbing", count=int((gains > 0.01).sum()), starts=STARTS)
+        if i == iterations[-1]:
+            sentence = _conclusion(found, converged)
+        frames.append(Frame(i, t("local_optima.iteration", number=i), sentence))
+    notes = [*scene.notes(), t("local_optima.wall.note"), *skipping_notes(iterations)]
+    return Show(list(map(panel, range(STARTS))), frames, [side], notes=notes, columns=6, pace=1.5)
