@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -92,3 +94,18 @@ def chromium() -> Iterator[Browser]:
 def settled(page: Page) -> None:
     """Wait until the page has run to its end and every player on it has drawn."""
     page.wait_for_function(SETTLED)
+
+
+@contextmanager
+def serving_baseline(name: str) -> Iterator[Server]:
+    """A script in `baselines`, under plain Streamlit with this project's configuration."""
+    script = Path(__file__).parent / "baselines" / f"{name}.py"
+    command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
+    with serving(command, port_option="--server.port", cwd=Path(__file__).parents[1]) as server:
+        yield server
+
+
+def print_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is measured."""
+    for row in chain([head, ["---"] * len(head)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)

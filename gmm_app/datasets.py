@@ -120,6 +120,10 @@ MIXTURES = {
         (14, 0, 0, 1.55, 1.55, 0), (3, -3.5, 2.9, 0.45, 0.45, 0), (3, 3.5, 2.9, 0.45, 0.45, 0)
     ),
     "cigars": _blobs((1, -0.5, 2, 3, 0.3, 15), (1, 0, 0, 3, 0.3, 15), (1, 0.5, -2, 3, 0.3, 15)),
+    "six": _blobs(
+        *((1, 4 * np.cos(a), 4 * np.sin(a), 0.5, 0.5, 0) for a in np.arange(6) * np.pi / 3)
+    ),
+    "nine": _blobs(*((1, x, y, 0.5, 0.5, 0) for x in (-3, 0, 3) for y in (-3, 0, 3))),
 }
 GENERATED = (*MIXTURES, "moons", "rings")
 FIXED = ("faithful", "penguins", "iris", "seven", "twenty")

@@ -1,13 +1,14 @@
 """What every page has: navigation, language, title, notices, and the lesson's text below."""
 
 import importlib.util
+import secrets
 import sys
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
-from urllib.parse import parse_qsl
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gmm_app import SITE, controls, course, lesson, offline, progress, settings
 from gmm_app.player.assets import STATIC, component
@@ -23,13 +24,15 @@ offline.keep_streamlit_local()
 
 
 def run() -> None:
-    me = visit()
-    if not me.page:
+    me, context = visit(), get_script_run_ctx()
+    # The browser keeps the address up to date, so it is news only when a link was opened.
+    if not me.page or (context and context.is_history_navigation):
         settings.open_link(st.query_params.to_dict())
     language.set(me.language or _browser_language())
     page = _navigate()
-    language.set(me.language or _browser_language())  # a link may have changed it
-    me.read, me.left_out = {}, set()
+    if page != me.page and me.link is None:
+        me.step, me.plays = None, False
+    me.page, me.read, me.left_out = page, {}, set()
 
     st.set_page_config(f"{course.title(page)} · GMM Lab", LOGO, "wide", "collapsed")
     st.logo(LOGO)
@@ -63,7 +66,7 @@ def _browser_language() -> str:
 
 def _navigate() -> str:
     """Draw the menu, and return the page to show."""
-    me, chosen = visit(), []
+    chosen: list[str] = []
     pages = {
         name: st.Page(
             partial(chosen.append, name),
@@ -75,15 +78,7 @@ def _navigate() -> str:
     }
     menu = {t(f"course.{key}"): [pages[n] for n in names] for key, names in course.SECTIONS.items()}
     st.navigation({"": [pages[course.HOME]], **menu}, position="top").run()
-    page = chosen[0]
-    destination, me.destination = me.destination, None
-    if destination not in (None, page):
-        st.switch_page(pages[destination])
-    if me.page not in ("", page) and me.link is None:
-        me.step, me.plays = None, False
-        settings.open_link(st.query_params.to_dict())  # the browser's Back button
-    me.page = page
-    return page
+    return chosen[0]
 
 
 @cache
@@ -116,19 +111,14 @@ def _tell_browser() -> None:
     """The address bar is the browser's job, since only it knows the step."""
     me = visit()
 
-    def follow() -> None:
-        page, _, query = str(st.session_state["browser"].get("follow")).partition("?")
-        if page in course.PAGES:
-            me.destination = page
-            settings.open_link(dict(parse_qsl(query)))
-
     data = {
         "language": language.get(),
         "visit": me.id,
         "present": me.presenting,
         "page": me.page,
+        "step": me.step,
         "pages": course.PAGES,
         "query": settings.query(),
-        "epoch": me.epoch,
+        "run": secrets.token_hex(4),  # so that the address is set after every run
     }
-    component("page.js")(key="browser", data=data, on_follow_change=follow)
+    component("page.js")(key="browser", data=data)

@@ -24,7 +24,6 @@ class Visit:
     # Settings, as the text that a URL holds
     chosen: dict[tuple[str, Hashable], str] = field(default_factory=dict)  # by name and scope
     link: dict[str, str] | None = None  # a link just opened, until the page has read it
-    destination: str | None = None  # the page that the link leads to
 
     # The player
     epoch: int = 0  # when it changes, the player starts again

@@ -45,7 +45,7 @@ def runs(setup: Setup) -> tuple[Run, KMeansRun]:
 @cached_by_language
 def show(setup: Setup, point: int) -> Show:
     data, (em, lloyd) = setup.data, runs(setup)
-    scene = Scene(data, setup.start.means)
+    scene = Scene(data, setup.start.means, aspect=1.2)
     both: dict[str, Any] = {"picked": point, "drag": True, "paintable": True}
     left = kmeans_panel(scene, lloyd, em.numbers, **both)
     right = panels.mixture_panel(

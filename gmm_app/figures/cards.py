@@ -103,7 +103,8 @@ def m_step(mixture: Mixture, n: int, covariance_type: str) -> str:
 
     body = table(["", *map(math, formulas)], map(line, range(mixture.k)), "gmm-when-active")
     title = heading(t("steps.m.title"), t(f"steps.m.{covariance_type}"))
-    return f'<div class="gmm-wide">{title}{body}</div>'
+    waiting = f'<div class="gmm-hint gmm-until-active">{t("steps.m.waiting")}</div>'
+    return f'<div class="gmm-wide">{title}{body}{waiting}</div>'
 
 
 def formula_cards(setup: Setup, run: Run, row: int) -> list[Card]:

@@ -49,7 +49,9 @@ def regions(
         progress.report()
         return scene.grid.regions(scores(model))
 
-    return lines(models.map(outlines), k, width=1, fill=0.1, opacity=0.8, under=True)
+    return lines(
+        models.map(outlines), k, width=0.8, fill=0.1, opacity=0.8, edge="@muted", under=True
+    )
 
 
 def histogram(scene: Scene, weights: PerFrame[Any], k: int) -> list[Line]:
@@ -106,7 +108,7 @@ def curve_panel(values: Sequence[float], at: Sequence[int], name: str, x_title: 
     parts = {i: (x[knots[knots <= i]], y[knots[knots <= i]]) for i in knots}
     so_far = PerFrame(parts[i] for i in at)
     marks: list[Mark] = [
-        Line(x, y, "@grid", width=2.5),
+        Line(x, y, "@muted", width=2, opacity=0.3, under=True),
         line(so_far, width=2.5),
         Dots(
             so_far.map(lambda p: p[0][-1:]),

@@ -68,6 +68,7 @@ class Line:
     glide: bool = False  # move smoothly between frames, which need equally many points
     ghost: bool = False  # after a move, show where it was
     under: bool = False  # beneath the dots
+    edge: Colour | None = None  # the line's own colour, where `colour` is for the inside only
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Marker:
     k: int
     drag: str = ""  # "x" or "xy": a drag sends {"type": "drag", "k", "x", "y", "frame"}
     opacity: Changing[float] = 1
+    name: str = ""  # of a handle that is not a mean, for screen readers
 
 
 @dataclass(frozen=True)

@@ -3,33 +3,51 @@ from urllib.parse import parse_qsl
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gmm_app import SITE
+from gmm_app import SITE, controls
 from gmm_app.player import component
+from gmm_app.settings import Choice
 from gmm_app.visit import Visit
+
+BOUND = controls._bound
 
 
 class Page:
-    """One visitor's view of the app, without a browser. `shows` holds what each player got."""
+    """One visitor's view of the app, without a browser.
+
+    `shows` holds what each player got, and `options` what each menu offers.
+    """
 
     def __init__(self, link, upload, monkeypatch):
-        self.shows = {}
+        self.shows, self.options = {}, {}
 
         def draw(show, on, key):
             assert show.payload
             self.shows[key] = show
 
+        def bound(setting, then=None):
+            if isinstance(setting, Choice):
+                self.options[setting.name] = list(setting.options)
+            return BOUND(setting, then)
+
         monkeypatch.setattr(component, "_draw", draw)
+        monkeypatch.setattr(controls, "_bound", bound)
+        self.visit = Visit(upload=upload)
+        self.go(link)
+
+    def go(self, link):
+        """To another page, as the same visitor."""
         name, _, query = link.partition("?")
         self.app = AppTest.from_file(SITE / "app.py", default_timeout=120)
+        if name:
+            self.app.switch_page(f"pages/{name}.py")
         self.app.query_params.update(parse_qsl(query))
-        self.app.session_state["visit"] = self.visit = Visit(
-            upload=upload, destination=name or None
-        )
-        self.run()
+        self.app.session_state["visit"] = self.visit
+        return self.run()
 
     def run(self):
         """Run the page again, as after a change to a widget in `app`."""
         self.shows.clear()
+        self.options.clear()
         self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace
         return self
@@ -45,6 +63,12 @@ class Page:
     @property
     def show(self):
         return self.shows["main"]
+
+    @property
+    def segments(self):
+        """The options of each segmented control."""
+        keys = [widget.key or "" for widget in self.app.get("button_group")]
+        return {name: each for name, each in self.options.items() if f"{name}-en" in keys}
 
     @property
     def warnings(self):

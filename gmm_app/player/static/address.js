@@ -2,12 +2,12 @@
 
 import { presenting } from "./dom.js";
 
-const state = { settings: null, page: null, step: null, stepOn: null };
+const state = { settings: null, page: null, linked: null, step: null, stepOn: null };
 let timer;
 
 export function address() {
-  const stepped = state.step !== null && state.stepOn === state.page;
-  const parts = [state.settings, stepped ? `step=${state.step}` : "", presenting() ? "present=1" : ""];
+  const step = state.stepOn === state.page ? state.step : state.linked; // until the player has loaded
+  const parts = [state.settings, step === null ? "" : `step=${step}`, presenting() ? "present=1" : ""];
   const query = parts.filter(Boolean).join("&");
   return `${location.origin}${location.pathname}${query && "?"}${query}`;
 }

@@ -83,7 +83,7 @@ export function listen(panel) {
 
 export function makeDraggable(panel, marker, mark) {
   const { player, view } = panel;
-  const name = player.words.mean.replace("#", mark.k + 1);
+  const name = `${mark.name || player.words.mean.replace("#", mark.k + 1)}. ${player.words.handle}`;
   const node = set(marker.node, { class: "gmm-marker gmm-handle", tabindex: 0, role: "button", "aria-label": name });
   let moved = false;
 

@@ -41,7 +41,7 @@ function Line(mark, view) {
       drawn = moving ? [] : now;
       const [colour, fill] = [view.look.colour(at(mark.colour, frame)), at(mark.fill, frame)];
       set(path, {
-        stroke: colour,
+        stroke: mark.edge === null ? colour : view.look.colour(mark.edge),
         "stroke-width": at(mark.width, frame) * zoom,
         fill: fill ? colour : "none",
         "fill-opacity": fill,

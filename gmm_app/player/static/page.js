@@ -3,24 +3,27 @@
 import { note } from "./address.js";
 import { setPresenting } from "./presenter.js";
 
-let [shown, follow] = [null, null];
+let shown = null;
 
 const toTop = () => document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
 
-// A link to a lesson stays in this session, which holds the visitor's data.
-addEventListener("click", (event) => {
+// A link to a lesson is followed as Back and Forward are: in this session, which holds the data.
+function follow(event) {
   const href = event.target.closest?.("[data-testid=stMain] a[href]")?.getAttribute("href");
   if (!href || !shown?.pages.includes(href.split("?")[0]) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   toTop();
-  follow(href);
-}, true);
+  history.pushState({}, "", href);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
 
-export default function ({ data, setTriggerValue }) {
+addEventListener("click", follow, true);
+addEventListener("popstate", () => note({ settings: null }));
+
+export default function ({ data }) {
   document.documentElement.lang = data.language;
   if (data.visit !== shown?.visit && data.present) setPresenting(true);
   if (shown && data.page !== shown.page) toTop();
   shown = data;
-  follow = (href) => setTriggerValue("follow", href);
-  note({ settings: data.query, page: data.page });
+  note({ settings: data.query, page: data.page, linked: data.step });
 }

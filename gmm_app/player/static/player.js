@@ -16,7 +16,7 @@ const NARROW = 640; // pixels; below this the panels stack
 const PARTS = { Panel, Card };
 
 const places = new Map(); // by name, so that a player that Streamlit mounts anew resumes
-let serial = 0;
+let [serial, drawings] = [0, 0];
 
 export class Player {
   frame = 0;
@@ -114,6 +114,7 @@ export class Player {
     if (arranging !== this.arranging) return;
     this.arranging = null;
     this.draw(this.frame, 1);
+    if (isNew) root.dataset.drawing = ++drawings; // for whoever waits for a new show
   }
 
   roomForStage() {

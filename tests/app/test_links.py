@@ -1,0 +1,31 @@
+"""Every link into the app, from the lessons' text and the lecture plan, opens what it says."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from gmm_app.course import PAGES
+from gmm_app.text import FOLDER
+
+TEACHING = Path(__file__).parents[2] / "docs/teaching.md"
+LINK = re.compile(rf"\]\((?:http://localhost:8501/)?((?:{'|'.join(PAGES)})\?[^)\s]+)\)")
+END = 999  # a step that means the last
+
+
+def links(*files):
+    return sorted({link for file in files for link in LINK.findall(file.read_text("utf-8"))})
+
+
+def test_the_lecture_plan_is_made_of_links():
+    assert len(links(TEACHING)) > 20
+
+
+@pytest.mark.parametrize("link", links(TEACHING, *(FOLDER / "en").iterdir()))
+def test_a_link_opens_its_settings_and_its_step(open_page, link):
+    page, query = open_page(link), dict(parse_qsl(link.partition("?")[2]))
+    assert not page.errors and not [text for text in page.warnings if "This link" in text]
+    assert set(query) - {"step", "lang", "present"} <= {k for k, v in page.visit.read.items() if v}
+    if int(query.get("step", END)) < END:
+        assert int(query["step"]) in [frame.step for frame in page.show.frames]

@@ -1,0 +1,230 @@
+"""The player, as a student and an instructor use it."""
+
+from urllib.parse import parse_qs, urlsplit
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.harness import PLAYER, settled
+
+expect.set_options(timeout=30_000)
+
+FAITHFUL = "em_2d?data=faithful"
+MIXTURE = f"{PLAYER} .gmm-panels .gmm-panel:nth-child(2)"
+
+
+def at_step(page, step):
+    expect(page.locator(f"{PLAYER}:not([data-moving])")).to_have_attribute("data-step", str(step))
+
+
+def curves(page):
+    paths = page.locator(f"{MIXTURE} .gmm-area > svg:last-child > g:not(.gmm-marker) > path")
+    outlines = paths.evaluate_all("paths => paths.map((path) => path.getAttribute('d'))")
+    return outlines[1::2], outlines[::2]  # and their ghosts
+
+
+def colours(page):
+    return page.locator(f"{MIXTURE} .gmm-area > canvas").evaluate("canvas => canvas.toDataURL()")
+
+
+def link_with(page, name):
+    page.wait_for_url(lambda url: name in parse_qs(urlsplit(url).query))
+    return page.url.split("/")[-1]
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=8)
+    page.mouse.up()
+
+
+def spot(page, selector, across=0.5, down=0.5):
+    box = page.locator(selector).first.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+def test_e_changes_the_colours_and_m_moves_the_curves(visit):
+    page = visit(FAITHFUL)
+    at_step(page, 0)
+    (start, _), grey = curves(page), colours(page)
+    page.keyboard.press("ArrowRight")
+    at_step(page, 1)
+    coloured = colours(page)
+    assert curves(page)[0] == start and coloured != grey
+    expect(page.locator(".gmm-card.gmm-active")).to_contain_text("E-step for point")
+    page.keyboard.press("PageDown")
+    at_step(page, 2)
+    moved, ghosts = curves(page)
+    assert moved != start and ghosts == start and colours(page) == coloured
+    expect(page.locator(f"{PLAYER} [role=status]")).to_contain_text("M-step 1")
+
+
+def test_no_quick_press_is_lost_and_none_needs_the_server(visit):
+    page = visit("em_2d")
+    page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => window.sent++; }")
+    for key in ["ArrowRight"] * 12 + ["PageUp"] * 3 + ["ArrowLeft", "PageDown"]:
+        page.keyboard.press(key)
+    at_step(page, 9)
+    page.keyboard.press("Home")
+    at_step(page, 0)
+    page.get_by_label("Speed").select_option("8")
+    page.keyboard.press("Space")
+    expect(page.locator(".gmm-sentence")).to_contain_text("converged")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    assert page.evaluate("window.sent") == 0
+
+
+def test_keys_still_step_after_a_control_was_used(visit):
+    page = visit("em_2d")
+    page.get_by_role("button", name="New start").click()
+    link = link_with(page, "start_seed")
+    settled(page)
+    page.keyboard.press("ArrowRight")
+    at_step(page, 1)
+    page.keyboard.press("Space")
+    at_step(page, 2)
+    assert page.url.split("/")[-1].startswith(link)
+
+
+def test_a_clicked_point_shows_its_arithmetic_and_keeps_the_step(visit):
+    page = visit("em_1d?data=seven&step=1")
+    x, y = spot(page, f"{PLAYER} .gmm-marker[data-k='1'] circle")  # the mean at 0
+    left, _ = spot(page, f"{PLAYER} .gmm-marker[data-k='0'] circle")  # and at −4
+    page.mouse.click(x + (left - x) / 4, y + 14)
+    card = page.locator(".gmm-card.gmm-active")
+    expect(card).to_contain_text("point 3, at −1.00")
+    expect(card).to_contain_text("0.943")
+    at_step(page, 1)
+
+
+def test_a_dragged_start_and_the_step_come_back_from_the_link(visit):
+    page = visit(FAITHFUL, reduced_motion="reduce")
+    before = curves(page)
+    drag(
+        page,
+        spot(page, f"{MIXTURE} .gmm-handle circle"),
+        spot(page, f"{MIXTURE} .gmm-area", 0.1, 0.1),
+    )
+    link_with(page, "means")
+    settled(page)
+    assert curves(page) != before
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    at_step(page, 3)
+    page.wait_for_url("**step=3")
+    again = visit(link_with(page, "step"))
+    at_step(again, 3)
+    assert (curves(again), colours(again)) == (curves(page), colours(page))
+
+
+def test_painting_adds_points_and_undo_takes_them_away(visit):
+    page = visit(f"{FAITHFUL}&step=2")
+    update = page.locator(".gmm-card.gmm-active")
+    expect(update).to_contain_text("/ 272")
+    page.get_by_role("button", name="Add points").click()
+    page.mouse.click(*spot(page, f"{MIXTURE} .gmm-area", 0.9, 0.9))
+    expect(update).to_contain_text("/ 273")
+    drag(
+        page,
+        spot(page, f"{MIXTURE} .gmm-area", 0.1, 0.1),
+        spot(page, f"{MIXTURE} .gmm-area", 0.4, 0.1),
+    )
+    expect(update).not_to_contain_text("/ 273")
+    page.get_by_role("button", name="Undo").click()
+    expect(update).to_contain_text("/ 273")
+    page.get_by_role("button", name="Undo").click()
+    expect(update).to_contain_text("/ 272")
+    at_step(page, 2)
+
+
+def test_the_language_follows_the_browser_and_a_switch_keeps_the_data_and_step(visit):
+    page = visit(FAITHFUL, locale="zh-CN")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".gmm-phase")).to_have_text("M 步 2")
+    page.get_by_text("English").click()
+    expect(page.locator(".gmm-phase")).to_have_text("M-step 2")
+    page.wait_for_url("**/em_2d?data=faithful&lang=en&step=4")
+
+
+def test_the_data_carries_to_the_next_page_and_links_stay_in_the_tab(visit):
+    page = visit("em_1d?data=faithful&k=3&step=3")
+    page.locator("a.gmm-link[href=em_2d]").click()
+    page.wait_for_url("**/em_2d?data=faithful&k=3")
+    at_step(page, 0)
+    page.get_by_role("link", name="on the cigars").click()
+    expect(page.locator(".gmm-notes")).to_contain_text("parallel")
+    expect(page.locator(".gmm-sentence")).to_contain_text("converged")
+    page.go_back()
+    expect(page.locator(".gmm-notes")).to_contain_text("Old Faithful")
+    page.go_back()
+    page.wait_for_url("**/em_1d?data=faithful&k=3&step=3")
+    at_step(page, 3)
+    assert len(page.context.pages) == 1
+
+
+def test_presenter_mode_hides_all_but_the_player(visit):
+    page = visit(FAITHFUL)
+    size = "node => parseFloat(getComputedStyle(node).fontSize)"
+    small = page.locator(".gmm-sentence").evaluate(size)
+    page.keyboard.press("p")
+    page.wait_for_url("**present=1")
+    expect(page.get_by_text("Things to try")).to_be_hidden()
+    expect(page.get_by_role("button", name="New start")).to_be_hidden()
+    assert page.locator(".gmm-sentence").evaluate(size) > 1.3 * small
+    page.keyboard.press("PageDown")
+    at_step(page, 1)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="New start")).to_be_visible()
+
+
+def test_share_gives_the_link_a_code_and_a_handout_that_works_offline(visit, tmp_path):
+    page = visit(f"{FAITHFUL}&step=3")
+    page.get_by_role("button", name="Share").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator("code").first).to_contain_text("/em_2d?data=faithful&step=3")
+    expect(dialog.get_by_alt_text("QR code")).to_be_visible()
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="hand-out").click()
+    download.value.save_as(tmp_path / "run.html")
+
+    page.context.set_offline(True)
+    page.goto((tmp_path / "run.html").as_uri())
+    at_step(page, 3)
+    page.keyboard.press("ArrowRight")
+    at_step(page, 4)
+    assert all(curves(page)[0])
+
+
+@pytest.mark.parametrize("kind", ["png", "svg"])
+def test_a_frame_downloads_as_a_picture(visit, tmp_path, kind):
+    page = visit(f"{FAITHFUL}&step=4")
+    with page.expect_download() as download:
+        page.locator(f"[data-action={kind}]").click()
+    download.value.save_as(path := tmp_path / download.value.suggested_filename)
+    if kind == "png":
+        with Image.open(path) as image:
+            assert image.width > 2000 and len(image.getcolors(1 << 24)) > 100
+    else:
+        picture = ElementTree.parse(path).getroot()
+        assert "Gaussian mixture" in "".join(picture.itertext())
+        assert len(picture.findall(".//{*}path")) > 2 * 272
+
+
+def test_a_phone_steps_by_touch_without_scrolling_sideways(visit):
+    page = visit(FAITHFUL, size=(390, 844), has_touch=True, is_mobile=True)
+    page.get_by_role("button", name="Forward").tap()
+    at_step(page, 1)
+    assert page.locator("[data-testid=stMain]").evaluate("main => main.scrollWidth") <= 390
+
+
+def test_reduced_motion_means_no_autoplay_and_no_glide(visit):
+    page = visit("", reduced_motion="reduce")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    assert page.locator(PLAYER).get_attribute("data-moving") is None
+    at_step(page, 2)
