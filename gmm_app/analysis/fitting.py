@@ -174,6 +174,8 @@ def analyse_steps(table: Table, options: Options | None = None) -> Iterator[Prog
         raise Refusal("analysis.refuse.k", limit=MOST_COMPONENTS)
     if not 0 <= options.anomaly_share <= 1:
         raise Refusal("analysis.refuse.share")
+    if len(table) == 1:
+        raise Refusal("analysis.refuse.one_row")
     yield Progress(0.0)
     columns, column_notes = _columns(table, options)
     X, rows = table.matrix(columns)

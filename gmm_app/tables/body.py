@@ -16,9 +16,10 @@ TAIL_ROWS = 30
 SUBTOTAL = r"(?i)^\s*(sub-?total|zwischensumme|小计|小計)"
 SUMMARY = (
     r"(?i)((grand|overall|column) )?(totals?|sums?|summe|gesamt\w*|mean|averages?|avg|mittelwert"
-    r"|median|std\.?( ?dev)?|stdev|sd|standard deviation|variance|count|minimum|maximum"
+    r"|median|std\.?( ?dev)?|stdev|standard deviation|variance|minimum|maximum"
     r"|合计|合計|总计|總計|总和|汇总|平均[值分数]?|均值|标准差|中位数|最[大小]值)\s*(\(.*\))?\s*[:：]?"
 )
+SUMMARY_BELOW_ANOTHER = ("min", "max", "n", "sd", "count")  # alone, Max is a person and SD a state
 
 
 def remarks(grid: Grid, header: Header) -> Mask:
@@ -61,8 +62,13 @@ def footer_length(grid: Grid, header: Header, rows: Rows) -> int:
         next(iter(text[kinds == cell.TEXT]), "")
         for text, kinds in zip(tail.text, tail.kinds, strict=True)
     ]
-    # A word that labels several rows is a category, even if it is "Total".
-    summary = [bool(re.fullmatch(SUMMARY, text)) and labels.count(text) == 1 for text in labels]
+
+    def is_summary(i: int) -> bool:
+        if not re.fullmatch(SUMMARY, labels[i]):
+            return False
+        # A word that labels several rows is a category, even if it is "average".
+        column = grid.columns[int(np.argmax(tail.kinds[i] == cell.TEXT))][header.start :]
+        return bool(pc.sum(pc.equal(pc.utf8_trim_whitespace(column), labels[i])).as_py() == 1)
 
     start = len(rows)
     for i in reversed(range(len(rows))):
@@ -72,9 +78,9 @@ def footer_length(grid: Grid, header: Header, rows: Rows) -> int:
         note = not figures[i] and sparse and (words[i] or sentence or apart)
         note = note or (apart and (sparse or words[i]) and labels[i] and figures[i] <= 1)
         note = note or (words[i] and sentence and figures[i] <= 1)
-        if summary[i] or note:
+        if is_summary(i) or note:
             start = i
-        elif figures[i] and labels[i].lower() not in ("min", "max", "n"):  # Max may be a person
+        elif figures[i] and labels[i].lower() not in SUMMARY_BELOW_ANOTHER:
             break
     return len(rows) - start
 

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 
 from gmm_app.tables import cells as cell
 from gmm_app.tables.grid import BLOCK_TYPE, Grid, gather
-from gmm_app.tables.options import SEPARATORS
+from gmm_app.tables.options import MAX_COLUMNS, MAX_LINE, SEPARATORS
 from gmm_app.text import Refusal
 
-BLOCK = 1 << 20  # characters
+BLOCK = MAX_LINE  # characters
 # With ASCII among them, the library stops at UTF-8 wherever that reads well.
 CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
 ENCODING_NAMES = {"cp1252": "windows-1252", "ascii": "utf-8"}
@@ -40,7 +40,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple
         raise Refusal("tables.refuse.unknown_encoding", encoding=encoding) from None
     encoding = ENCODING_NAMES.get(name := codecs.lookup(encoding).name, name)
     try:
-        lines = stream.readlines(BLOCK) or [""]
+        lines = _next_lines(stream) or [""]
         lines[0] = lines[0].removeprefix("\ufeff")
         start = "".join(lines[:TRIAL_LINES])[:10_000]
         if len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 1 + len(start) // 100:
@@ -55,6 +55,13 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple
         return gather(_blocks(lines, stream, separator)), separator, encoding
     except UnicodeError:
         raise Refusal("tables.refuse.wrong_encoding", encoding=encoding) from None
+
+
+def _next_lines(stream: io.TextIOWrapper) -> list[str]:
+    lines = stream.readlines(BLOCK)
+    if lines and len(lines[-1]) > MAX_LINE:  # a line so long ends its block
+        raise Refusal("tables.refuse.long_line", limit=MAX_LINE, columns=MAX_COLUMNS)
+    return lines
 
 
 def _named(separator: str) -> str:
@@ -88,7 +95,7 @@ def _blocks(lines: list[str], stream: io.TextIOWrapper, separator: str) -> Itera
         else:
             yield pc.split_pattern(pc.utf8_rtrim(pa.array(lines, pa.string()), "\n"), mark)
         done += len(lines)
-        lines = stream.readlines(BLOCK)
+        lines = _next_lines(stream)
 
 
 def _quoted_rows(

@@ -11,6 +11,7 @@ import pyarrow as pa
 from gmm_app.tables import cells as cell
 from gmm_app.tables.cells import Mask
 from gmm_app.tables.grid import AROUND_THE_DATA, Grid
+from gmm_app.tables.numbers import parse
 from gmm_app.tables.table import some
 from gmm_app.text import Message, Refusal
 
@@ -48,7 +49,7 @@ class Header(NamedTuple):
     notes: list[Message]
 
 
-def find_header(grid: Grid, header_row: int | None) -> Header:
+def find_header(grid: Grid, header_row: int | None, by_commas: bool) -> Header:
     skipped = 0
     if header_row is None:  # of the comments at the top, only the last could be a header
         comments = cell.matches(grid.columns[0][:AROUND_THE_DATA].combine_chunks(), COMMENT)
@@ -77,11 +78,30 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
 
     at, notes = skipped + row, _skipped(grid, skipped + row)
     names, own_width = _names(head, row, int(grid.widths[at]), width, body)
+    if own_width < width and numeric[own_width:width].any():
+        if header_row is None and by_commas:
+            _check_no_number_is_split(head, body, own_width, width)
+        notes.append(Message("tables.note.short_header", names=own_width, cells=width))
     start = at + 1
     if row + 1 < len(head.text) and _is_units(head, row + 1, numeric):
         notes.append(Message("tables.note.units_row", row=int(grid.numbers[start])))
         start += 1
     return Header(at, start, names, max(width, own_width), numeric, notes)
+
+
+def _check_no_number_is_split(head: Patch, body: np.ndarray, names: int, cells: int) -> None:
+    """Commas inside numbers without quotes, as in 52,648 or 1,5, make rows outgrow the header."""
+    rows = head.text[body[head.kinds[body, cells - 1] != cell.EMPTY], :cells]
+
+    def all_like(pattern: str, texts: np.ndarray) -> bool:
+        return all(re.fullmatch(pattern, text) for text in texts.ravel())
+
+    thousands = any(
+        all_like(r"-?\d{1,3}", rows[:, j - 1]) and all_like(r"\d{3}(\.\d+)?", rows[:, j])
+        for j in range(1, rows.shape[1])
+    )
+    if thousands or (cells == 2 * names and all_like(r"-?\d*", rows)):
+        raise Refusal("tables.refuse.split_numbers", names=names, cells=cells)
 
 
 def _skipped(grid: Grid, rows: int) -> list[Message]:
@@ -98,7 +118,9 @@ def _likeliest_header(
     words = head.tally(cell.TEXT, numeric) + head.tally(cell.DATE, numeric)
     usual = np.sort(head.filled[body])[len(body) // 4]
     ruled = np.array([bool(re.match(RULE, "".join(row))) for row in head.text])
-    named = (words > figures) & (2 * words >= numeric.sum()) & (2 * head.filled > usual) & ~ruled
+    lone_title = (head.filled == 1) & (head.kinds[:, 0] != cell.EMPTY) & (usual > 1)
+    wide = (2 * head.filled >= usual) & ~lone_title & ~ruled
+    named = wide & (words > figures) & (2 * words >= numeric.sum())
     data = (words == 0) & (figures > 0) & (head.filled >= usual) & ~remark
     first = int(data.argmax() if data.any() else (figures > 0).argmax())
 
@@ -117,9 +139,13 @@ def _likeliest_header(
                 break
             row -= 1
         return row
-    if first and remark[first - 1] and named[first - 1]:  # "# x y", as NumPy writes it
+    if first and remark[first - 1] and named[first - 1]:  # "# x y" from NumPy, or "#, x, y"
         names = [text for text in head.text[first - 1] if text.strip("#/% ")]
-        if len(names) == head.filled[body].max() > 1:
+        counted = head.text[first - 1, 0] == "#" and all(map(str.isdecimal, head.text[body, 0]))
+        if (
+            head.filled[body].max() in (len(names), len(names) + counted)
+            and len(names) + counted > 1
+        ):
             return first - 1
     before = first - 1
     whole = all(text.isdecimal() for text in head.text[before][head.kinds[before] == cell.NUMBER])
@@ -136,7 +162,10 @@ def _is_units(head: Patch, row: int, numeric: Mask) -> bool:
     if (kinds == cell.NUMBER).any():
         return False
     units = sum(bool(re.match(UNIT, re.sub(r"(?<=m)[23]", "", word))) for word in words)
-    return 2 * units >= len(words) and head.filled[row] <= head.filled[row - 1]
+    # Titles do not fill three columns, so words below such a row describe it, whatever they are.
+    above = [name for name in head.text[row - 1] if name]
+    described = len(set(above)) == len(above) >= 3 and len(set(words)) > 1
+    return (2 * units >= len(words) or described) and head.filled[row] <= head.filled[row - 1]
 
 
 def _is_stray(head: Patch, row: int, body: np.ndarray) -> bool:
@@ -148,17 +177,22 @@ def _is_stray(head: Patch, row: int, body: np.ndarray) -> bool:
 
 
 def _numbers_are_names(head: Patch, row: int, numeric: Mask) -> bool:
-    """Whether a row counts its columns, as in 0, 1, 2 or 2019, 2020, unlike the rows below it."""
+    """Whether a row is 0, 1, 2, or years, or wavelengths, and unlike the rows below it."""
     text = head.text[row:, numeric & (head.kinds[row] == cell.NUMBER)]
-    if text.shape[1] < 2 or len(text) < 5 or not all(t.isdecimal() and len(t) < 9 for t in text[0]):
+    if text.shape[1] < 2 or len(text) < 5:
         return False
-    names = text[0].astype(int)
-    steps = set(np.diff(names).tolist())
-    counts = (steps == {1} and names[0] <= 1) or (len(steps) == 1 and len(names) >= 5)
-    years = min(steps) > 0 and names[0] >= 1800 and names[-1] <= 2100
-    low, high = names.min() - 10, names.max() + 10
-    alike = [t.isdecimal() and len(t) < 9 and low <= int(t) <= high for t in text[1:].ravel()]
-    return bool(counts or years) and np.mean(alike) < 0.2
+    cells = pa.array(text.ravel(), pa.string())
+    values = parse(cells, ".")[0].reshape(text.shape)
+    names, below, steps = values[0], values[1:], np.diff(values[0])
+    if not (steps > 0).all():
+        return False
+    alike = (below >= names[0] - 10 * steps[0]) & (below <= names[-1] + 10 * steps[-1])
+    if whole := all(name.isdecimal() for name in text[0]):
+        alike &= below == np.round(below)
+    counts = whole and names[0] <= 1 and (steps == 1).all()
+    years = whole and names[0] >= 1800 and names[-1] <= 2100
+    scale = len(names) >= 12 or (len(names) >= 4 and np.allclose(steps, steps[0]))
+    return bool((counts or years or scale) and alike.mean() < 0.2)
 
 
 def _names(
@@ -171,7 +205,10 @@ def _names(
     names[0] = names[0] if names[0].startswith("# of") else names[0].removeprefix("# ")
     if own_width == width - 1 and width <= len(names) and head.kinds[body, width - 1].any():
         labels = head.text[body, 0]
-        numbered = all(text.isdecimal() for text in labels) or head.kinds[body[0], 0] >= cell.DATE
+        counts = [int(text) for text in labels if text.isdecimal() and len(text) < 10]
+        numbered = (len(counts) == len(labels) and counts == sorted(counts)) or head.kinds[
+            body[0], 0
+        ] >= cell.DATE
         if numbered and len(set(labels)) == len(labels):  # R and pandas leave row names unnamed
             names, own_width = ["", *names[:-1]], width
     given = [name for name in names if name]

@@ -98,8 +98,10 @@ class Table:
 
 
 def folded(name: str) -> str:
-    """A name without its case, spaces and underscores."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    """A name without its case, spaces, underscores and leading #."""
+    return "".join(
+        unicodedata.normalize("NFKC", name).casefold().replace("_", " ").lstrip("#").split()
+    )
 
 
 def some(items: Iterable[object], most: int = 8) -> list[str]:

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -22,6 +22,7 @@ from gmm_app.text import Refusal
 XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 BLOCK_CELLS = 100_000
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -75,7 +76,7 @@ class Workbook:
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.start is None:
                 raise Refusal("tables.refuse.empty")
-            rows = sheet.iter_rows(preserve_errors=True)
+            rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
             typed: set[int] = set()
 
             def blocks() -> Iterator[pa.ListArray]:
@@ -100,10 +101,16 @@ def _text(value: object, decimal: str) -> str:
     return str(value)
 
 
+def _check_unpacked(size: int) -> None:
+    if size > options.MAX_UNPACKED:
+        raise Refusal(
+            "tables.refuse.too_large_unpacked", limit=options.MAX_UNPACKED // options.MEGABYTE
+        )
+
+
 def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     """Where in the archive each sheet is."""
-    if sum(part.file_size for part in archive.infolist()) > options.MAX_UNPACKED:
-        raise Refusal("tables.refuse.unpacked", limit=options.MAX_UNPACKED // options.MEGABYTE)
+    _check_unpacked(sum(part.file_size for part in archive.infolist()))
     if archive.testzip():  # a part that is longer than it claims fails this too
         raise zipfile.BadZipFile
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -117,13 +124,20 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _check_extent(archive: zipfile.ZipFile, part: str) -> None:
-    """A sheet loads as a full rectangle, so one stray cell far away could take all the memory."""
-    width = height = 0
+    """Refuse a sheet that is small in the file but would take all the memory once loaded.
+
+    It loads as a full rectangle out to its farthest cell, with a copy of a text for each use.
+    """
+    shared = b"".join(archive.read(n) for n in archive.namelist() if "sharedstrings" in n.lower())
+    sizes = [len(text) for text in re.split(rb"<(?:\w+:)?si[\s/>]", shared)[1:]]
+    width = height = size = 0
     with archive.open(part) as stream:
         tail = b""
         while block := stream.read(options.MEGABYTE):
             found = FILLED_CELL.findall(tail + block)
             tail = block[-200:]
+            size += sum(sizes[int(i)] for i in SHARED_TEXT.findall(block))
+            _check_unpacked(size)
             width = max([width, *map(_column_number, {letters for letters, _ in found})])
             height = max([height, *(int(row) for _, row in found)])
             if width > options.MAX_COLUMNS:

@@ -107,6 +107,11 @@ LAYOUTS = {
     "colours are no comments": "colour,x,y\n" + lines("#ff00a{n},{},{}"),
     "units row": "x,y\ncm,kg\n" + lines(),
     "bracketed units row": "name,x,y\n,(furlongs),[bushels]\n" + lines("p{n},{},{}"),
+    "descriptions row": "name,x,y\nWho?,How tall?,How rich?\n" + lines("p{n},{},{}"),
+    "dashes for units": "name,x,y\n,-,-\n" + lines("p{n},{},{}"),
+    "last grade is average": "x,y,grade\n" + lines("{},{},average"),
+    "last state is SD": "state,x,y\n" + lines("p{n},{},{}").replace("p8", "SD"),
+    "# for the row number": "#,x,y\n" + lines("{n},{},{}"),
     "markdown": "| x | y |\n|---|--:|\n" + lines("| {} | {} |"),
     "fenced": f"```\n{PLAIN}```\n",
     "ruled": "x      y\n-----  -----\n" + lines("{}  {}"),
@@ -164,6 +169,8 @@ def test_a_guessed_legacy_encoding_is_named_and_can_be_overridden():
         ("Title\n" + lines("{},{},a"), ("column 1", "column 2", "column 3"), 8),
         ("?,1.5\n" + lines(), ("column 1", "column 2"), 9),
         ("x,x,\n" + lines("{},{},{n}"), ("x", "x (2)", "column 3"), 8),
+        ("4.5,5,5.5,6\n" + lines("{0},{1},{1},{0}"), ("4.5", "5", "5.5", "6"), 8),
+        (",height\n" + lines("{n},{}"), ("column 1", "height"), 8),
         ("0,1\n" + lines(), ("0", "1"), 8),
         ("land,2019,2020\n" + lines("p{n},{},{}"), ("land", "2019", "2020"), 8),
         ("id,2019,2020\n" + lines("{n},{},{}"), ("id", "2019", "2020"), 8),
@@ -173,7 +180,7 @@ def test_a_guessed_legacy_encoding_is_named_and_can_be_overridden():
         ("x,y\nabsent,absent\n" + lines(), ("x", "y"), 9),
         ("x,y\nNA,NA\n" + lines() + "NA,NA\n", ("x", "y"), 10),
         ("name,x,y\n" + lines("p{n},{},{}") + "Bob,,\n", ("name", "x", "y"), 9),
-        ("Pendulum,lab\nt,m\n" + lines(), ("t", "m"), 8),
+        ("Pendulum,lab\nt,x\n" + lines(), ("t", "x"), 8),
         ("body mass\n" + lines("{}"), ("body mass",), 8),
         ("x\nabout 5.5\n" + lines("{}"), ("x",), 9),
         ("x,y\n1.5,2\n", ("x", "y"), 1),
@@ -291,6 +298,9 @@ def test_any_input_gives_a_table_or_a_refusal(data):
         (b"<!DOCTYPE html>\n<p>1,2</p>\n3,4\n", "not a table"),
         (b"PK\x03\x04 cut short", "damaged"),
         (PLAIN.replace("163.1", '"163.1').encode(), "line 4"),
+        (b"pay,x\n52,648,1.5\n49,020,2.5\n47,100,3.5\n", "split them"),
+        (("x,y\n" + lines(swap=".", to=",")).encode(), "split them"),
+        (b"1," * 600_000, "one line for each row"),
         (b",".join([b"1"] * 501), "501 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -340,4 +350,18 @@ def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
     file = io.BytesIO(workbook(S=X.tolist()))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", bytes(options.MEGABYTE))
+    assert "unpacks" in refusal(file.getvalue())
+
+
+def test_one_long_text_in_many_cells_counts_as_unpacked(monkeypatch):
+    monkeypatch.setattr(options, "MAX_UNPACKED", options.MEGABYTE)
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(S=[[1, 7]] * 50))) as old:
+        parts = {name: old.read(name) for name in old.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = parts[sheet].replace(b't="n"><v>7<', b't="s"><v>0<')
+    parts["xl/sharedStrings.xml"] = b"<sst><si><t>" + b"a" * 30_000 + b"</t></si></sst>"
+    with zipfile.ZipFile(file, "w") as new:
+        for name, content in parts.items():
+            new.writestr(name, content)
     assert "unpacks" in refusal(file.getvalue())
