@@ -30,7 +30,8 @@ def render() -> None:
             width = controls.steps(
                 WIDTH, t("covariance.variance"), lambda w: number((w * spread) ** 2, 2), width=200
             )
-    start = choose_start(data, choose_k(data), default="kmeans++")
+    # Beside K-means, a start from its own result would prove nothing.
+    start = choose_start(data, choose_k(data), default="kmeans" if view == "types" else "kmeans++")
     if view == "types":
         show, means = shapes.show(data, start), shapes.means(data, start)
     else:

@@ -1,6 +1,7 @@
-"""Covariance types and searches, for the lessons that compare or fit whole models."""
+"""What the lessons that fit and compare whole models share."""
 
 from collections import deque
+from dataclasses import replace
 
 from gmm_app import progress
 from gmm_app.cache import cached
@@ -22,6 +23,13 @@ def type_name(covariance_type: str, dimension: int) -> str:
         f"covariance.flat_type.{covariance_type}"
         if dimension == 1
         else f"setup.type.{covariance_type}"
+    )
+
+
+def before_painting(data: Data) -> Data:
+    truth = None if data.truth is None else data.truth[: len(data.original)]
+    return replace(
+        data, identity=data.unpainted, X=data.original, truth=truth, added=0, before_painting=None
     )
 
 

@@ -34,7 +34,9 @@ def test_each_bic_is_scikit_learns(open_page):
         assert numbers(panel.caption.values[-1])[1] == pytest.approx(oracle.bic(X), abs=0.06)
 
 
-@pytest.mark.parametrize(("data", "winner"), [("cigars", "Tied"), ("separate", "Spherical")])
+@pytest.mark.parametrize(
+    ("data", "winner"), [("cigars&start=quantiles", "Tied"), ("separate", "Spherical")]
+)
 def test_full_fits_best_and_still_loses(open_page, data, winner):
     show = open_page(f"covariance?data={data}").show
     scores = [numbers(p.caption.values[-1]) for p in show.panels if "ℓ" in p.caption.values[-1]]
@@ -77,3 +79,9 @@ def test_one_column_has_two_types(open_page):
         "One variance · 4 parameters",
     ]
     assert numbers(show.panels[0].caption.values[-1])[0] == -38.9
+
+
+def test_many_points_are_thinned_for_drawing_but_painted_ones_stay(open_page):
+    show = open_page("covariance?data=separate&points=3000&added=0,0;1,1").show
+    assert any("1,502 of the 3,002" in note for note in show.notes)
+    assert show.panels[0].marks[0].x[-2:].tolist() == [0, 1]

@@ -4,7 +4,7 @@ Planted points, whether scattered at random or painted, never reach the fit or a
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from gmm_app.datasets import GENERATED, Data
 from gmm_app.figures import style
 from gmm_app.figures.geometry import Grid
 from gmm_app.figures.scene import Scene
-from gmm_app.lessons.models import doubts, search
+from gmm_app.lessons.models import before_painting, doubts, search
 from gmm_app.text import t
 from gmm_core import Fit, Mixture
 from gmm_core.anomaly import anomaly_scores, threshold_from_data, threshold_from_model
@@ -147,14 +147,13 @@ def _scatter(scene: Scene, seed: int) -> Array:
 
 @cached
 def open_case(data: Data, k: int, covariance_type: str, planted: int, seed: int) -> Case:
-    clean = replace(
-        data, identity=data.unpainted, X=data.original, truth=None, added=0, before_painting=None
-    )
+    clean = before_painting(data)
     fit = search(clean, (k,), (covariance_type,)).best
     scene = Scene(
         clean, aspect=ASPECT, peak=np.exp(-anomaly_scores(fit.mixture, fit.mixture.means).min())
     )
-    scene.limits = np.array([style.padded(each, 0.06) for each in scene.limits])  # room to plant
+    room = 0.2 if scene.flat else 0.06  # around the data, for the threshold and planted points
+    scene.limits = np.array([style.padded(each, room) for each in scene.limits])
     scattered = _scatter(scene, seed)[:planted]
     X = np.vstack([clean.X, scattered, data.X[clean.n :]])
     scores = anomaly_scores(fit.mixture, X)

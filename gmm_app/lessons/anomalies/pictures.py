@@ -17,7 +17,7 @@ from gmm_app.text import t
 from gmm_core.anomaly import anomaly_scores
 from gmm_core.checks import Array
 
-CONTOURS = (0.25, 0.5, 0.75)  # the share of the mixture's mass outside each
+CONTOURS = (0.25, 0.5, 0.75)  # the share of the mixture's mass inside each
 DENSITY = "#5F87A8"
 PROBE = "#8067D6"
 BARS = 36
@@ -105,7 +105,7 @@ def _letters(case: Case) -> list[Mark]:
     marks: list[Mark] = []
     for letter, x, y in zip(ascii_uppercase, *_xy(case, case.X[top]), strict=False):
         if case.scene.flat:
-            marks.append(Label(float(x), 0.06 * case.scene.top, letter))
+            marks.append(Label(float(x), 0.065 * (len(marks) + 1) * case.scene.top, letter))
         else:
             inwards = 0.05 * (high - low) * (1 if x < (low + high) / 2 else -1)
             marks.append(Label(float(x + inwards), float(y), letter))
@@ -166,6 +166,8 @@ def histogram(case: Case, threshold: float, probe: Probe) -> Panel:
         layout,
         marks,
         title=t("anomalies.histogram.title"),
-        caption=t("anomalies.histogram.beyond", high=number(high)) if beyond else " ",
+        caption=t("anomalies.histogram.beyond", high=number(high))
+        if beyond
+        else t("anomalies.histogram.key"),
         alt=t("anomalies.histogram.alt"),
     )

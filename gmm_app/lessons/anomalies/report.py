@@ -137,7 +137,7 @@ def probe_card(case: Case, probe: Probe) -> Card:
         math("π<sub>k</sub> 𝒩(x | μ<sub>k</sub>, Σ<sub>k</sub>)"),
         t("anomalies.probe.share"),
     ]
-    place = vector(probe.x, np.ptp(case.scene.limits, axis=1))
+    place = vector(probe.x, np.ptp(case.scene.limits, axis=1) / 4)
     title = heading(
         t("anomalies.probe.title", x=place), t("anomalies.probe.hint", score=number(probe.score))
     )

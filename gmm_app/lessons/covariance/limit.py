@@ -82,11 +82,14 @@ def show(data: Data, start: Mixture, width: float) -> Show:
     ]
     last = em.numbers[-1]
     frames.append(Frame(last, narration.label(last), _verdict(both, gaps[-1], spread(data)), "M"))
+    notes = scene.notes() + thinning_notes(em.numbers)
+    if lloyd.standardised:
+        notes.append(t("covariance.standardised"))
     return Show(
         [soft, kmeans_panel(scene, lloyd, em.numbers, drag=True, paintable=True)],
         frames,
         side=[certainty_panel(totals, start.k), _gaps_card(gaps, spread(data))],
-        notes=scene.notes() + thinning_notes(em.numbers),
+        notes=notes,
         opens_at=-1,
         tools=gestures.BRUSH,
     )
@@ -115,5 +118,5 @@ def _verdict(both: Pair, gap: Array, unit: float) -> str:
     elif np.ptp(end.mixture.means / both.lloyd.unit, axis=0).max() < MERGED * unit:
         key = "merged"
     else:
-        key = "apart"
+        key = "apart" if both.variance > (WIDTHS[0] * unit) ** 2 else "ties"
     return t(f"covariance.limit.{key}", variance=variance, gap=number(gap.max(), 2))

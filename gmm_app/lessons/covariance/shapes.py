@@ -12,7 +12,7 @@ from gmm_app.figures import geometry, narration, panels
 from gmm_app.figures.markup import badge, heading, matrix
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
-from gmm_app.lessons.models import search, type_name, types_for
+from gmm_app.lessons.models import before_painting, search, type_name, types_for
 from gmm_app.player import Card, Frame, Panel, PerFrame, Show
 from gmm_app.runs import Run, Setup, run_em, thinning_notes, timeline
 from gmm_app.text import t
@@ -24,6 +24,7 @@ from gmm_core.diagnostics import diagnose
 from gmm_core.results import NEAR_TIE
 from gmm_core.soundness import collapsed
 
+MOST_DRAWN = 1500  # the plots are small, and each has its own colours for every frame
 COLUMNS = "display:grid;grid-template-columns:repeat(auto-fit,minmax(14em,1fr));gap:0.5em 1em"
 WRAP = "display:flex;flex-wrap:wrap;gap:0.2em 0.6em;white-space:nowrap;font-size:0.93em"
 
@@ -92,8 +93,13 @@ def means(data: Data, start: Mixture) -> list[PerFrame[Array]]:
 @cached_by_language
 def show(data: Data, start: Mixture) -> Show:
     field = contenders(data, start)
-    scene, numbers = Scene(data, start.means, aspect=0.9), field[0].run.numbers
+    painted = [tuple(point) for point in data.X[data.n - data.added :]]
+    drawn = before_painting(data).sample(MOST_DRAWN).plus(painted)
+    peak = max(np.exp(each.step(-1).mixture.log_peaks.max()) for each in field)
+    scene, numbers = Scene(drawn, start.means, aspect=0.9, peak=peak), field[0].run.numbers
     notes = scene.notes() + thinning_notes(numbers)
+    if drawn.n < data.n:
+        notes.append(t("data.thinned", drawn=drawn.n, rows=data.n))
     if scene.flat:
         notes += [t("covariance.flat"), t("steps.key.bells")]
     else:

@@ -57,7 +57,7 @@ class Table:
 
     def panel(self, totals: Sequence[Totals | None]) -> Panel:
         K, n = self.k, self.n
-        margin = 0.075 * n  # above the rows, for the picked one's numbers; below, for N_k
+        margin = 0.11 * n  # above the rows, for the picked one's numbers; below, for N_k
         marks: list[Mark] = [Raster(self.r.map(_pixels), (0, K), (0, n))]
         edges = np.arange(K + 1.0).repeat(3), np.tile([0, n, np.nan], K + 1)
         marks.append(Line(*edges, "@grid", width=1.5))
