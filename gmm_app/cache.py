@@ -3,6 +3,7 @@
 Streamlit's caches are bounded by entries rather than bytes, and would replay progress bars.
 """
 
+import io
 import pickle
 import threading
 from collections import OrderedDict
@@ -16,6 +17,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from gmm_app import progress
 from gmm_app.text import language
 from gmm_app.visit import visit
+from gmm_core import Mixture
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -62,10 +64,25 @@ class Cache:
                 self.used -= self.entries.popitem(last=False)[1][1]
 
 
+class _Scales(pickle.Pickler):
+    """Pickling reaches every part of a value. Parts that know their size are not gone into."""
+
+    parts = 0
+
+    def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, Mixture):
+            self.parts += 1500 + 2 * part.covariances.nbytes
+        elif isinstance(size := getattr(part, "nbytes", None), int):
+            self.parts += 100 + size
+        else:
+            return NotImplemented
+        return int, ()
+
+
 def _weight(value: object) -> int:
-    arrays: list[pickle.PickleBuffer] = []  # counted, not copied
-    rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
-    return ENTRY_BYTES + len(rest) + sum(array.raw().nbytes for array in arrays)
+    scales = _Scales(rest := io.BytesIO())
+    scales.dump(value)
+    return ENTRY_BYTES + scales.parts + rest.tell()
 
 
 shared = Cache(SHARED_BYTES)

@@ -20,7 +20,8 @@ BELL = 4.5 * np.sinh(np.linspace(-1.5, 1.5, 61)) / np.sinh(1.5)  # in σ, closer
 
 def compact(values: Array) -> NDArray[Any]:
     """Half the bytes, where single precision is still far finer than a pixel."""
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    low = float(np.fmin.reduce(values, axis=None, initial=np.inf))
+    high = float(np.fmax.reduce(values, axis=None, initial=-np.inf))
     size = max(-low, high)
     return values.astype(np.float32) if 1e-25 < size < min(1e25, 1e3 * (high - low)) else values
 
@@ -31,18 +32,14 @@ def ellipses(mixture: Mixture, mass: float = MASS) -> list[Outline]:
     # A Cholesky factor changes smoothly with Σ, so a gliding ellipse never flips or spins.
     factors = np.linalg.cholesky(mixture.covariances)
     outlines = mixture.means[..., None] + radius * factors @ CIRCLE  # (K, 2, P)
-    return [(compact(x), compact(y)) for x, y in outlines]
+    return list(zip(compact(outlines[:, 0]), compact(outlines[:, 1]), strict=True))
 
 
 def bells(mixture: Mixture) -> list[Outline]:
     """For each component of a 1-D mixture, π_k N(x | μ_k, σ_k²), closed along the axis."""
-    shape = np.exp(-(BELL**2) / 2)
-    return [
-        (compact(mean + np.sqrt(variance) * BELL), compact(np.exp(peak) * shape))
-        for mean, variance, peak in zip(
-            mixture.means.flat, mixture.covariances.flat, mixture.log_peaks, strict=True
-        )
-    ]
+    x = mixture.means + np.sqrt(mixture.covariances[:, 0]) * BELL  # (K, P)
+    y = np.exp(mixture.log_peaks[:, None] - BELL**2 / 2)
+    return list(zip(compact(x), compact(y), strict=True))
 
 
 def density(mixture: Mixture, limits: Sequence[float]) -> Outline:
@@ -52,26 +49,45 @@ def density(mixture: Mixture, limits: Sequence[float]) -> Outline:
     return compact(x), compact(np.exp(mixture.log_density(x)))
 
 
+_CONTOURS: dict[str, Any] = {
+    "corner_mask": False,
+    "quad_as_tri": False,
+    "line_type": contourpy.LineType.Separate,
+    "fill_type": contourpy.FillType.ChunkCombinedOffset,
+    "z_interp": contourpy.ZInterp.Linear,
+}
+
+
 class Grid:
     """Points across a rectangle, for drawing any function of the plane."""
 
     def __init__(self, x: Sequence[float], y: Sequence[float], size: int = 64) -> None:
         self.x, self.y = np.linspace(x[0], x[1], size), np.linspace(y[0], y[1], size)
-        self.points = np.stack(np.meshgrid(self.x, self.y), axis=-1).reshape(-1, 2)  # (size², 2)
+        across, up = np.meshgrid(self.x, self.y)
+        self.mesh = across, up
+        self.points = np.array([across.ravel(), up.ravel()]).T  # (size², 2)
+        self.precision = np.result_type(compact(self.x), compact(self.y))
 
     def above(self, values: Array, level: float) -> Outline:
         """The outline of where values (size²,) exceed a level."""
-        z = values.reshape(len(self.y), len(self.x))
-        contours = contourpy.contour_generator(self.x, self.y, z, fill_type="ChunkCombinedOffset")
+        z = values.clip(-1e300, 1e300)
+        # contourpy's own wrapper would spend longer on checking than the contour takes.
+        contours = contourpy.SerialContourGenerator(
+            *self.mesh, z.reshape(self.mesh[0].shape), None, **_CONTOURS
+        )
         filled: Any = contours.filled(level, np.inf)
         [points], [offsets] = filled
         if points is None:
             return np.zeros(0), np.zeros(0)
-        x, y = np.insert(points, offsets[1:-1].astype(int), np.nan, axis=0).T
-        return compact(x), compact(y)
+        if len(offsets) > 2:
+            points = np.insert(points, offsets[1:-1].astype(int), np.nan, axis=0)
+        x, y = points.T.astype(self.precision, order="C")
+        return x, y
 
     def regions(self, scores: Array) -> list[Outline]:
         """For scores (size², K), the outline of where each column is the largest."""
         by_k = np.ascontiguousarray(scores.T)
-        rivals = (np.delete(by_k, k, 0).max(axis=0, initial=-1e300) for k in range(len(by_k)))
-        return [self.above(mine - rival, 0) for mine, rival in zip(by_k, rivals, strict=True)]
+        best, second = by_k[0], np.full(len(scores), -1e300)
+        for mine in by_k[1:]:
+            best, second = np.maximum(best, mine), np.maximum(second, np.minimum(best, mine))
+        return [self.above(mine - np.where(mine < best, best, second), 0) for mine in by_k]

@@ -1,6 +1,9 @@
 """Small pieces of HTML for cards. Arguments are HTML already: escape users' text first."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
 
 from gmm_app.figures import style
 from gmm_app.figures.numbers import number
@@ -16,6 +19,7 @@ def coloured(k: int, text: str) -> str:
     return f'<span class="gmm-k" style="--k:{style.colour(k)}">{text}</span>'
 
 
+@cache
 def badge(k: int) -> str:
     """A component's symbol and number."""
     return coloured(
@@ -33,7 +37,8 @@ def fraction(top: str, bottom: str) -> str:
 
 def vector(values: Array, units: Array | None = None) -> str:
     """(D,), each to three digits of its unit. One value has no brackets."""
-    parts = [number(v, unit=None if units is None else units[d]) for d, v in enumerate(values)]
+    each = [None] * len(values) if units is None else units.tolist()
+    parts = [number(value, 3, unit) for value, unit in zip(values.tolist(), each, strict=True)]
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
@@ -41,7 +46,7 @@ def matrix(values: Array) -> str:
     """A covariance matrix (D, D). One value has no brackets."""
     if values.size == 1:
         return number(values.item())
-    sd = diagonal(values) ** 0.5
+    sd = np.sqrt(diagonal(values)).tolist()
     cells = "".join(
         f"<span>{number(value, unit=sd[i] * sd[j]) if value else 0}</span>"
         for i, row in enumerate(values.tolist())

@@ -18,6 +18,8 @@ from gmm_app.text import t
 from gmm_core import Mixture
 from gmm_core.checks import Array
 
+VISIBLE = 0.003  # of the plot's area: a border that has moved by about a pixel
+
 
 def line(outlines: PerFrame[Any], colour: int | str = "@ink", **look: Any) -> Line:
     """A line from each frame's (x, y), or None."""

@@ -158,6 +158,7 @@ class Show:
     def payload(self) -> bytes:
         return wire.encode(self, len(self.frames))
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A cache weighs a show by what is sent, and keeps that ready."""
-        return {**vars(self), "payload": self.payload}
+    @property
+    def nbytes(self) -> int:
+        """About the memory that it takes, for a cache: the payload, and the same as objects."""
+        return 3 * len(self.payload)

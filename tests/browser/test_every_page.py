@@ -12,8 +12,9 @@ AXE = Path(__file__).parents[2] / ".venv/axe/node_modules/axe-core/axe.min.js"
 OURS = ".gmm-player, .gmm-html, .gmm-link, .gmm-heading-row, .st-key-prose [data-testid=stMarkdown]"
 LINKS = {HOME: "?"}
 
-BOTTOM = f"""() => Math.max(...[...document.querySelectorAll(
-  "{PLAYER} :is(.gmm-stage, .gmm-bar, .gmm-sentence)")].map((e) => e.getBoundingClientRect().bottom))"""
+BOTTOM = f"""() => Math.max(...Array.from(
+  document.querySelectorAll("{PLAYER} :is(.gmm-stage, .gmm-bar, .gmm-sentence)"),
+  (part) => part.getBoundingClientRect().bottom))"""
 FAULTS = """async (selector) => (await axe.run({ include: [selector] })).violations
   .filter((fault) => ["serious", "critical"].includes(fault.impact))
   .flatMap((fault) => fault.nodes.map((node) => `${fault.id}: ${node.html.slice(0, 200)}`))"""

@@ -19,17 +19,19 @@ export function decode(bytes) {
   const { buffer } = new Uint8Array(bytes); // a copy, so that it is aligned
   const [context, next] = section(buffer, 0);
   const [description, start] = section(buffer, next);
-  const arrays = description.arrays.map(([type, offset, shape]) => {
-    const size = shape.reduce((a, b) => a * b, 1);
-    return Object.assign(new TYPES[type](buffer, start + offset, size), { shape });
-  });
+  const arrays = new Map(); // one object for each, since marks compare them to see what changed
+  const array = (type, offset, ...shape) => {
+    const [size, key] = [shape.reduce((a, b) => a * b, 1), `${offset} ${shape}`];
+    if (!arrays.has(key)) arrays.set(key, Object.assign(new TYPES[type](buffer, start + offset, size), { shape }));
+    return arrays.get(key);
+  };
   const revive = (value) => {
     if (!isBranch(value)) return value;
-    if ("$array" in value) return arrays[value.$array];
+    if ("$array" in value) return array(...value.$array);
     if ("$values" in value) return new PerFrame(value.$values.map(revive), value.at);
     return mapped(value, revive);
   };
-  return { context, show: revive(description.show) };
+  return { context, show: revive(description) };
 }
 
 const isBranch = (value) => value !== null && typeof value === "object" && !ArrayBuffer.isView(value);
