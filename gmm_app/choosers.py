@@ -144,7 +144,8 @@ def choose_start(
         Choice("start", name, [name], scope=data.name if book else EVERYWHERE).set(name)
 
     def another() -> None:
-        start_from(default if name in ("dragged", "book", "quantiles") else name)
+        random = [m for m in (name, default, "points") if m not in ("dragged", "book", "quantiles")]
+        start_from(random[0])
         seed.set((seed.get() + 1) % LAST_SEED)
 
     with controls.bar():

@@ -4,6 +4,7 @@ import numpy as np
 
 from gmm_app.choosers import MOST_ADDED, added_setting, data_setting, means_setting
 from gmm_app.datasets import Data
+from gmm_app.figures.scene import drawn_rows
 from gmm_app.player import PerFrame
 from gmm_app.player.component import Event, Handlers
 from gmm_app.runs import Setup
@@ -21,8 +22,9 @@ def _point_setting(data: Data, default: int = 1) -> Number[int]:
 
 def picked_point(setup: Setup) -> int:
     """The row whose arithmetic is shown, from 0. At first it is one that the start is unsure of."""
-    certainty = setup.start.responsibilities(setup.data.original[:500]).max(axis=1)
-    return _point_setting(setup.data, int(np.abs(certainty - 0.7).argmin()) + 1).get() - 1
+    rows = drawn_rows(setup.data)[:500]
+    certainty = setup.start.responsibilities(setup.data.X[rows]).max(axis=1)
+    return _point_setting(setup.data, int(rows[np.abs(certainty - 0.7).argmin()]) + 1).get() - 1
 
 
 def picking(data: Data) -> Handlers:

@@ -50,6 +50,7 @@ def density(mixture: Mixture, limits: Sequence[float]) -> Outline:
 
 
 _CONTOURS: dict[str, Any] = {
+    "mask": None,
     "corner_mask": False,
     "quad_as_tri": False,
     "line_type": contourpy.LineType.Separate,
@@ -73,7 +74,7 @@ class Grid:
         z = values.clip(-1e300, 1e300)
         # contourpy's own wrapper would spend longer on checking than the contour takes.
         contours = contourpy.SerialContourGenerator(
-            *self.mesh, z.reshape(self.mesh[0].shape), None, **_CONTOURS
+            *self.mesh, z.reshape(self.mesh[0].shape), **_CONTOURS
         )
         filled: Any = contours.filled(level, np.inf)
         [points], [offsets] = filled

@@ -47,9 +47,19 @@ def regions(
 ) -> list[Line]:
     """Each component's territory: where its column of scores(model), on the grid, is largest."""
 
+    drawn: list[Outline] = []
+    winners = np.zeros(0, bool)
+
     def outlines(model: Any) -> list[Outline]:
+        """Long runs are those that creep, so most of their frames can keep the outlines."""
+        nonlocal drawn, winners
         progress.report()
-        return scene.grid.regions(scores(model))
+        now = np.ascontiguousarray(scores(model).T)  # (K, points)
+        wins = now == now.max(axis=0)
+        settled = drawn and np.count_nonzero(wins > winners) < VISIBLE * now.shape[1]
+        if not settled or model is models.values[-1]:
+            drawn, winners = scene.grid.regions(now.T), wins
+        return drawn
 
     return lines(
         models.map(outlines), k, width=0.8, fill=0.1, opacity=0.8, edge="@muted", under=True

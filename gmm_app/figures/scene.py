@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmm_app.datasets import Data
 from gmm_app.figures import style
@@ -14,6 +15,14 @@ from gmm_core.checks import Array
 
 MOST_DRAWN = 5000
 RUG = 0.11  # of a histogram's height
+
+
+def drawn_rows(data: Data) -> NDArray[np.intp]:
+    """Of the unpainted rows: all, or a random few that are always the same."""
+    n = data.n - data.added
+    if n <= MOST_DRAWN:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(0).choice(n, MOST_DRAWN, replace=False))
 
 
 class Scene:
@@ -28,11 +37,8 @@ class Scene:
         self, data: Data, include: Array | None = None, *, aspect: float = 1.3, peak: float = 0
     ) -> None:
         self.data, self.flat, self.peak = data, data.dimension == 1, peak
-        original = data.n - data.added
-        rows = np.arange(original)
-        if original > MOST_DRAWN:
-            rows = np.sort(np.random.default_rng(0).choice(original, MOST_DRAWN, replace=False))
-        self.rows = np.concatenate([rows, np.arange(original, data.n)]).astype(np.int32)
+        rows = drawn_rows(data)
+        self.rows = np.concatenate([rows, np.arange(data.n - data.added, data.n)]).astype(np.int32)
         self.X = data.X[self.rows]  # (drawn, D)
         self.limits = self._limits(data.X[rows], include, aspect)  # (D, 2)
 
