@@ -13,6 +13,7 @@ from gmm_app.tables.table import Rows
 from gmm_core.checks import Array
 
 TAIL_ROWS = 30
+MAY_BE_DATA = r"^\s*([#%] of |#{3,}\s*$)"  # a row's label, or a cell too narrow for Excel to show
 SUBTOTAL = r"(?i)^\s*(sub-?total|zwischensumme|小计|小計)"
 SUMMARY = (
     r"(?i)((grand|overall|column) )?(totals?|sums?|summe|gesamt\w*|mean|averages?|avg|mittelwert"
@@ -27,7 +28,8 @@ def remarks(grid: Grid, header: Header) -> Mask:
     indent = next((j for j, name in enumerate(header.names) if name), 0)
     first = pc.binary_join_element_wise(*grid.columns[: indent + 1], "").combine_chunks()
     found = matches(first, f"{COMMENT}|{SUBTOTAL}")
-    hashed = np.flatnonzero(matches(first, rf"^#[^\d]|{RULE}") & ~found)
+    found[found] = ~matches(first.filter(found), MAY_BE_DATA)
+    hashed = np.flatnonzero(matches(first, rf"^#[^\d]|{MAY_BE_DATA}|{RULE}") & ~found)
     hashed = hashed[~matches(first.take(hashed), r"^#(N/A|NV|\S+[!?])$")]
     for j in np.flatnonzero(header.numeric) if len(hashed) else ():  # "#ff0000, 2.5" is data
         hashed = hashed[cell.kinds(grid.columns[j].take(hashed).combine_chunks()) != cell.NUMBER]

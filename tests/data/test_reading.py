@@ -112,6 +112,8 @@ LAYOUTS = {
     "last grade is average": "x,y,grade\n" + lines("{},{},average"),
     "last state is SD": "state,x,y\n" + lines("p{n},{},{}").replace("p8", "SD"),
     "# for the row number": "#,x,y\n" + lines("{n},{},{}"),
+    "labels like comments": "what,x,y\n"
+    + lines("p{n},{},{}").replace("p2", "% of all").replace("p3", "#####"),
     "markdown": "| x | y |\n|---|--:|\n" + lines("| {} | {} |"),
     "fenced": f"```\n{PLAIN}```\n",
     "ruled": "x      y\n-----  -----\n" + lines("{}  {}"),
