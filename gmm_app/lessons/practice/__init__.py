@@ -1,0 +1,1 @@
+"""Exercises: a step by hand, a picture to predict, a check of one's own code, and questions."""

@@ -1,0 +1,26 @@
+"""Misconceptions and interview questions, with their answers folded away."""
+
+import re
+
+import streamlit as st
+
+from gmm_app.text import prose
+
+
+def sections() -> dict[str, dict[str, str]]:
+    """Each heading's questions, and each question's answer as Markdown."""
+
+    def parts(text: str, level: str) -> dict[str, str]:
+        _, *pieces = re.split(rf"^{level} (.*)$", text, flags=re.MULTILINE)
+        return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+    found = parts(prose("practice_questions"), "##")
+    return {heading: parts(text, "###") for heading, text in found.items()}
+
+
+def render() -> None:
+    found = sections()
+    for column, (heading, questions) in zip(st.columns(len(found)), found.items(), strict=True):
+        column.subheader(heading, anchor=False)
+        for question, answer in questions.items():
+            column.expander(question).markdown(answer)
