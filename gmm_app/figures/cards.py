@@ -87,6 +87,10 @@ def m_step(mixture: Mixture, n: int, covariance_type: str) -> str:
         f"{_sigma(D)} = {fraction(f'{SUM}{R} {square}', N_K)}",
     ]
 
+    def over(top: str, bottom: str) -> str:
+        """Beside a matrix there is height to spare, but no width."""
+        return f"{top} / {bottom}" if D == 1 else fraction(top, bottom)
+
     def line(k: int) -> list[str]:
         count, mean, covariance = mixture.weights[k] * n, mixture.means[k], mixture.covariances[k]
         N_k = number(count, 4)
@@ -95,8 +99,8 @@ def m_step(mixture: Mixture, n: int, covariance_type: str) -> str:
             spread = f"{matrix(count * covariance)} / {N_k} = {spread}"
         cells = [
             N_k,
-            f"{N_k} / {n} = {fixed(mixture.weights[k], 3)}",
-            f"{vector(count * mean)} / {N_k} = {vector(mean, units)}",
+            f"{over(N_k, str(n))} = {fixed(mixture.weights[k], 3)}",
+            f"{over(vector(count * mean), N_k)} = {vector(mean, units)}",
             spread,
         ]
         return [badge(k), *(coloured(k, cell) for cell in cells)]

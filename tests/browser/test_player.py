@@ -122,21 +122,21 @@ def test_a_dragged_start_and_the_step_come_back_from_the_link(visit):
 
 def test_painting_adds_points_and_undo_takes_them_away(visit):
     page = visit(f"{FAITHFUL}&step=2")
-    update = page.locator(".gmm-card.gmm-active")
-    expect(update).to_contain_text("/ 272")
+    update = page.locator(".gmm-active tbody .gmm-fraction > :last-child").first  # the N of N_k / N
+    expect(update).to_contain_text("272")
     page.get_by_role("button", name="Add points").click()
     page.mouse.click(*spot(page, f"{MIXTURE} .gmm-area", 0.9, 0.9))
-    expect(update).to_contain_text("/ 273")
+    expect(update).to_contain_text("273")
     drag(
         page,
         spot(page, f"{MIXTURE} .gmm-area", 0.1, 0.1),
         spot(page, f"{MIXTURE} .gmm-area", 0.4, 0.1),
     )
-    expect(update).not_to_contain_text("/ 273")
+    expect(update).not_to_contain_text("273")
     page.get_by_role("button", name="Undo").click()
-    expect(update).to_contain_text("/ 273")
+    expect(update).to_contain_text("273")
     page.get_by_role("button", name="Undo").click()
-    expect(update).to_contain_text("/ 272")
+    expect(update).to_contain_text("272")
     at_step(page, 2)
 
 
