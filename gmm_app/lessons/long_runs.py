@@ -79,3 +79,9 @@ def curves_panel(
         style.axis("", limits, nticks=5),
     )
     return Panel(layout, marks, **panel)
+
+
+def without_ghosts(panel: Panel) -> Panel:
+    """With many components or many small moves, the outlines left behind are only clutter."""
+    marks = [replace(m, ghost=False) if isinstance(m, Line) else m for m in panel.marks]
+    return replace(panel, marks=marks)

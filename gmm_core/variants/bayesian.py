@@ -33,6 +33,7 @@ from gmm_core.variants.common import (
 )
 
 WEIGHT_PRIORS = ("dirichlet", "dirichlet_process")
+ACTIVE = 0.5  # a component that explains fewer points than this is switched off
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,8 @@ class BayesianStep:
 
     @property
     def active(self) -> tuple[int, ...]:
-        """The components that explain at least half a point."""
-        return tuple(np.flatnonzero(self.posterior.counts >= 0.5).tolist())
+        """The components that are not switched off."""
+        return tuple(np.flatnonzero(self.posterior.counts >= ACTIVE).tolist())
 
 
 def e_step(log_joint: Array, posterior: Posterior) -> tuple[Array, Array]:

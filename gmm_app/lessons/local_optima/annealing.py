@@ -43,10 +43,9 @@ def runs(job: Job, number: int, temperature: float) -> tuple[tuple[Step, ...], l
 
 
 def _conclusion(job: Job, plain: Step, annealed: AnnealedStep) -> str:
-    landscape = Landscape(*job.problem)
-    if any(landscape.problem.flaws(end.mixture) for end in (plain, annealed)):
-        return t("local_optima.annealing.degenerate")
     gain = annealed.log_likelihood - plain.log_likelihood
+    if Landscape(*job.problem).problem.flaws((annealed if gain > 0 else plain).mixture):
+        return t("local_optima.annealing.degenerate")
     key = "same" if abs(gain) < job.margin else "higher" if gain > 0 else "lower"
     return t(f"local_optima.annealing.{key}", gap=fixed(abs(gain), 1))
 

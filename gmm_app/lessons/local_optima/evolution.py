@@ -90,7 +90,7 @@ def _frames(steps: list[GeneticStep]) -> list[Frame]:
 
 @cached_by_language
 def show(job: Job) -> Show:
-    steps, scene = generations(job), Scene(job.data, aspect=1.9)
+    steps, scene = generations(job), Scene(job.data, aspect=1.75)
     members = [_member(scene, steps, i) for i in range(SIZE)]
     notes = [*scene.notes(), t("local_optima.genetic.note")]
     return Show(members, _frames(steps), [_progress(steps)], notes=notes, columns=3, pace=0.7)

@@ -65,19 +65,20 @@ def _rates(result: Contest) -> Panel:
 
 
 def _ends(result: Contest) -> Panel:
-    sound = np.concatenate(
-        [ends.log_likelihoods[~ends.degenerate] for ends in result.ends.values()]
-    )
-    low, high = style.padded(np.append(sound, result.target - 10 * result.margin), 0.1)
+    """A spike's likelihood can be any height, so those above the target are drawn just past it."""
+    lowest = min(ends.log_likelihoods.min() for ends in result.ends.values())
+    low, high = style.padded([lowest, result.target - 10 * result.margin, result.target], 0.12)
     marks: list[Mark] = [Line([result.target] * 2, [-1, len(METHODS)], GOOD, 1, True, under=True)]
     for row, method in enumerate(METHODS):
-        ends, wins = result.ends[method], result.successes(method)
-        x = np.where(ends.degenerate, low + 0.03 * (high - low), ends.log_likelihoods)
+        heights, wins = result.ends[method].log_likelihoods, result.successes(method)
+        spikes = ~wins & (heights >= result.target - result.margin)
+        x = np.where(spikes, (result.target + high) / 2, heights)
         y = row + np.linspace(-0.33, 0.33, len(x))
-        kinds = [(wins, GOOD, "star", 11), (~wins & ~ends.degenerate, "@muted", "circle", 8)]
-        for chosen, colour, symbol, size in [*kinds, (ends.degenerate, "@alert", "x", 8)]:
+        kinds = [(wins, GOOD, "star", 11), (~wins & ~spikes, "@muted", "circle", 8)]
+        for chosen, colour, symbol, size in [*kinds, (spikes, "@alert", "x", 8)]:
             marks.append(Dots(_from(row, x[chosen]), y[chosen], None, None, colour, symbol, size))
-    layout = style.axes(style.axis("", (low, high), nticks=5), _rows(False))
+        marks.append(Line([low, high], [row - 0.5] * 2, "@grid", 1.5, under=True))
+    layout = style.axes(style.axis("", (low, high), nticks=5, showgrid=False), _rows(False))
     title, caption = t("local_optima.contest.ends"), t("local_optima.contest.ends_key")
     return Panel(layout, marks, title=title, caption=caption)
 

@@ -1,5 +1,7 @@
 """A wall of random starts, all climbing at once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gmm_app import progress
@@ -8,7 +10,7 @@ from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.local_optima.common import MAX_ITER, Job, small_panel
 from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
-from gmm_app.player import Frame, Panel, PerFrame, Show
+from gmm_app.player import Frame, Label, Panel, PerFrame, Show
 from gmm_app.runs import TOL
 from gmm_app.text import t
 from gmm_core.variants.population import Population
@@ -28,9 +30,10 @@ def climbs(job: Job) -> tuple[list[int], list[Population], bool]:
 
 
 def verdicts(job: Job, ends: Population) -> list[str]:
-    """For each start: "best", "lower" or "degenerate"."""
+    """For each start: "best", "lower", or "degenerate" if it is high for a bad reason."""
     top = ends.log_likelihoods >= ends.log_likelihoods[ends.best] - job.margin
-    return np.where(ends.degenerate, "degenerate", np.where(top, "best", "lower")).tolist()
+    top |= ends.degenerate.all()
+    return np.where(top, np.where(ends.degenerate, "degenerate", "best"), "lower").tolist()
 
 
 def _conclusion(found: list[str], converged: bool) -> str:
@@ -44,27 +47,25 @@ def _conclusion(found: list[str], converged: bool) -> str:
 @cached_by_language
 def show(job: Job) -> Show:
     iterations, populations, converged = climbs(job)
-    scene, found = Scene(job.data, aspect=1), verdicts(job, populations[-1])
+    scene, found = Scene(job.data, aspect=0.8), verdicts(job, populations[-1])
     heights = np.array([population.log_likelihoods for population in populations])  # (frames, P)
 
+    (left, right), (bottom, top) = (axis["range"] for axis in scene.layout().values())
+
     def panel(i: int) -> Panel:
-        titles = [f"ℓ = {fixed(height, 1)}" for height in heights[:, i]]
         name = t("local_optima.wall.start", number=i + 1)
-        return small_panel(
-            scene,
-            PerFrame(population[i] for population in populations),
-            title=PerFrame(
-                [*[name] * (len(titles) - 1), f"{name} {t(f'local_optima.{found[i]}')}"]
-            ),
-            caption=PerFrame(titles),
-            clickable=True,
-        )
+        titles = [name] * (len(iterations) - 1) + [f"{name} {t(f'local_optima.{found[i]}')}"]
+        mixtures = PerFrame(population[i] for population in populations)
+        small = small_panel(scene, mixtures, title=PerFrame(titles), clickable=True)
+        height = PerFrame(f"ℓ = {fixed(height, 1)}" for height in heights[:, i])
+        label = Label((left + right) / 2, bottom + 0.055 * (top - bottom), height)
+        return replace(small, marks=[*small.marks, label])
 
     looks = {"lower": ("@muted", False, 1.5), "degenerate": ("@alert", True, 1.5)}
     curves = [
         Curve(heights[:, i], *looks.get(found[i], ("@ink", False, 2.5))) for i in range(STARTS)
     ]
-    sound = heights[1:, ~populations[-1].degenerate]
+    sound = heights[min(2, len(heights) - 1) :, np.array(found) != "degenerate"]
     side = curves_panel(
         iterations,
         sorted(curves, key=lambda curve: curve.width),

@@ -1,0 +1,35 @@
+"""Start with too many components, and watch variational inference switch the spare ones off."""
+
+from gmm_app import controls, shell
+from gmm_app.choosers import MOST_COMPONENTS, choose_data, choose_start
+from gmm_app.lessons.bayesian import MOST_POINTS, Job, show
+from gmm_app.lessons.long_runs import at_most
+from gmm_app.player.component import play
+from gmm_app.runs import Setup
+from gmm_app.settings import Choice, Number
+from gmm_app.text import t
+from gmm_core.variants import bayesian
+
+CODE = {
+    "shell.code.e_step": (bayesian.e_step, bayesian.expect),
+    "shell.code.m_step": (bayesian.m_step,),
+    "shell.code.loop": (bayesian.bayesian_steps,),
+}
+
+ALPHA = Choice("alpha", 0.01, (0.001, 0.01, 0.1, 1, 3, 10, 30, 100, 1000))
+WEIGHTS = Choice("prior", bayesian.WEIGHT_PRIORS[0], bayesian.WEIGHT_PRIORS)
+
+
+def render() -> None:
+    data = at_most(choose_data("overlapping"), MOST_POINTS)
+    most = min(MOST_COMPONENTS, data.n - data.added)
+    with controls.bar():
+        k = controls.number(Number("k", min(8, most), 1, most), t("setup.k"), width=125)
+        alpha = controls.steps(ALPHA, t("bayesian.alpha"), width=220)
+    with controls.more():
+        weights = controls.select(WEIGHTS, t("bayesian.prior"), lambda w: t(f"bayesian.{w}"))
+    play(show(Job(Setup(data, choose_start(data, k, default="kmeans++")), weights, alpha)))
+
+
+if __name__ == "__main__":
+    shell.run()
