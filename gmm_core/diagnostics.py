@@ -74,7 +74,7 @@ def _broken(
     small = soundness.too_small(mixture, n, columns, covariance_type)
     needed = soundness.rows_needed(mixture.k, columns.informative, covariance_type)
     if small.any() and n < needed:
-        return flat, True
+        return flat & (n > columns.informative), True  # so few rows are flat in any case
     return flat | small, False
 
 

@@ -32,6 +32,9 @@ BRIEF = 3  # rounds
 RARE = 25  # rows of the sample: a group with fewer may have been missed there
 COSTLY = 0.001  # seconds per iteration, per 2,000 rows, from which hopeless K are skipped
 
+WIDE = 1.5e-6  # seconds per iteration and row. With so many columns, EM settles in a few steps
+HELD_NUMBERS = 2**21  # covariance entries in the starts of one race
+
 
 class Search:
     """Fits the models to X (N, D). After `run`, `best` holds a single run for each."""
@@ -91,7 +94,9 @@ class Search:
 
     def _afford(self, model: Model, seconds: float, least: int, most: int) -> int:
         """How many starts can take one iteration in this time."""
-        return int(min(max(seconds / self.problems[model[0]].cost(model[1]), least), most))
+        count = seconds / self.problems[model[0]].cost(model[1])
+        room = HELD_NUMBERS / (model[1] * self.X.shape[1] ** 2)
+        return int(max(min(count, room, most), least))
 
     def _offer(self, model: Model, run: Runs) -> bool:
         """Keep the better run, and say whether the new one is on a higher hill."""
@@ -105,34 +110,39 @@ class Search:
         t, k = model
         if self.problems[t].cost(k) < COSTLY * max(1, self.n / SAMPLE):
             return False
-        bics = [self.bic(m) for m in self.best if m[0] == t and m[1] < k]
-        return len(bics) > 2 and min(bics[-2:]) >= min(bics[:-2])
+        bics = [self.bic(m) for m in sorted(self.best) if m[0] == t and m[1] < k]
+        tries = 1 if self._is_wide(model) and self.best and k > self._ranked()[0][1] else 2
+        return len(bics) > tries and min(bics[-tries:]) >= min(bics[:-tries])
 
     def _sweep(self, begin: float, end: float) -> Work[None]:
         possible = [(t, k) for t, k in self.models if self.problems[t].can_hold(k)]
+        possible.sort(key=lambda model: -COVARIANCE_TYPES.index(model[0]))  # simplest type first
         models = possible or [min(self.models, key=self._penalty)]
         for i, model in enumerate(models):
             self.done = begin + (end - begin) * i / len(models)
-            t, k = model
-            if self._hopeless(model):
-                continue
-            problem, rng = self.problems[t], self._rng(model, 0)
-            count = 1 if k == 1 else self._afford(model, 2e-4, 6, 12)
-            count = min(count, self._afford(model, 0.01, 2, 12))
-            drafts = [self.views.fresh(k, count, t, rng)]
-            if (t, k - 1) in self.best:
-                cuts = min(k - 1, self._afford(model, 0.005, 1, 4))
-                drafts.append((yield from self._grown((t, k - 1), cuts, 1, rng)))
-            heats = [(0, 3), (1, 15)]
-            yield from self._trial(model, drafts, heats, ROUGH * problem.n)
+            if not self._hopeless(model):
+                yield from self._first_fit(model)
+
+    def _first_fit(self, model: Model) -> Work[None]:
+        t, k = model
+        rng, wide = self._rng(model, 0), self._is_wide(model)
+        simpler = [m for m in self._ranked() if m[1] == k and self.best[m].flaw[0] == SOUND][:1]
+        count = min(self._afford(model, 2e-4, 6, 12), self._afford(model, 0.01, 2, 12))
+        drafts = [self.views.fresh(k, 1 if k == 1 or (wide and simpler) else count, t, rng)]
+        if k > 1 and simpler:
+            drafts.append(Draft.of(self.best[simpler[0]].mixture))
+        if (t, k - 1) in self.best and not (wide and simpler):
+            cuts = min(k - 1, self._afford(model, 0.005, 1, 4))
+            drafts.append((yield from self._grown((t, k - 1), cuts, 1, rng)))
+        heats = [(count, 1), (1, 3)] if wide else [(count, 3), (1, 15)]
+        yield from self._trial(model, drafts, heats, ROUGH * self.n)
 
     def _trial(
         self, model: Model, drafts: list[Draft], heats: list[tuple[int, int]], tol: float
     ) -> Work[None]:
         problem = self.problems[model[0]]
-        run, trials = yield from race(problem, as_starts(problem, *drafts), heats, tol)
+        run, self.trials[model] = yield from race(problem, as_starts(problem, *drafts), heats, tol)
         self._offer(model, run)
-        self.trials[model] = trials
 
     def _carry(self, leader: Model, begin: float, end: float) -> Work[None]:
         """Move the fits to more rows: the leader first, to find the rare groups for all."""
@@ -192,6 +202,9 @@ class Search:
     def _is_cheap(self, model: Model) -> bool:
         return self.stage == 0 and self.problems[model[0]].cost(model[1]) < COSTLY
 
+    def _is_wide(self, model: Model) -> bool:
+        return self.problems[model[0]].cost(model[1]) > WIDE * max(self.n, SAMPLE)
+
     def _has_risen(self, model: Model, since: tuple[int, float] | None) -> bool:
         return since is None or self.best[model].standing > (since[0], since[1] + 1)
 
@@ -238,7 +251,7 @@ class Search:
         if self._is_cheap(model):
             heats = [(count, 3), (1 + count // 4, 6), (1 + count // 16, 60)]
         else:
-            heats = [(count, 2), (2, 4), (1, 20)]
+            heats = [(count, 1), (1, 10)] if self._is_wide(model) else [(count, 2), (2, 4), (1, 20)]
         tol = min(ROUGH * self.n / 10, 0.05)
         run, _ = yield from race(problem, starts, heats, tol, target)
         return self._offer(model, run)
