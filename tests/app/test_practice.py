@@ -149,7 +149,7 @@ def test_one_picture_is_the_engines_next_half_step(seed):
 
 def test_a_guess_reveals_the_answer(open_page):
     page = open_page("practice?task=predict")
-    assert [panel.title for panel in page.show.panels] == ["Now", "A", "B", "C"]
+    assert [panel.title for panel in page.show.panels[1:]] == ["A", "B", "C"]
     page.app.button(key="guess-B").click()
     assert sum("✓" in panel.title for panel in page.run().show.panels) == 1
     assert page.visit.read["guess"] == "B"

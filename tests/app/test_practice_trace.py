@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 from sklearn.mixture import GaussianMixture
 
+from gmm_app import exports
+from gmm_app.analysis import Options, analyse
 from gmm_app.lessons.practice import trace_check, trace_figures, trace_file
 from gmm_app.lessons.practice.trace_check import assignment, compare
+from gmm_app.tables import read_table
 from gmm_app.text import Refusal, speaking
 
 
@@ -128,6 +131,16 @@ def test_a_late_stray_number_is_located_and_no_slip_is_invented(value):
 
 def test_another_exercises_trace_differs_at_the_start():
     assert first(checked(student(seed=2)))[0] == 0
+
+
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_the_template_has_the_layout_of_an_exported_trace(dimension):
+    task = assignment(1, dimension)
+    table = read_table(trace_file.data_csv(task.data.X))
+    exported = b"".join(exports.trace_csv(analyse(table, Options(k=3, covariance_type="full"))))
+    names = read_table(exported).names
+    assert read_table(task.template()).names[: len(names)] == names
+    assert trace_file.read_trace(exported, 3, dimension).given.sum() == len(names) - 2
 
 
 def to_excel(trace):

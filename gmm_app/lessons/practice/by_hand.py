@@ -41,7 +41,7 @@ class Exercise:
     def tolerance(self, task: str, answer: Array) -> Array:
         """How far honest rounding in the working can move each number of an answer."""
         if task == "e_step":
-            return np.full_like(answer, 0.02)
+            return np.full_like(answer, 0.025)
         return np.maximum([[0.011], [0.03], [0.04]], [[0], [0.01], [0.02]] * np.abs(answer))
 
 

@@ -26,7 +26,7 @@ def show(problem: Exercise, task: str, solved: bool) -> Show:
         card = _e_solution(problem) if solved else _e_question(problem)
     else:
         card = _m_solution(problem) if solved else _m_question(problem)
-    return Show([panel], cards=[Card(card, active=solved)], height=270)
+    return Show([panel], cards=[Card(card, active=solved)], height=290)
 
 
 def _picture(problem: Exercise, task: str, solved: bool) -> Panel:
@@ -54,7 +54,13 @@ def _picture(problem: Exercise, task: str, solved: bool) -> Panel:
         style.axis(t("steps.density"), (-0.25 * top, top), nticks=4),
     )
     title = t("practice.hand.moved" if moved else "practice.hand.bells")
-    return Panel(layout, marks, title=title)
+    values = zip(old.weights, old.means.flat, old.covariances.flat, strict=True)
+    start = [
+        f"{style.glyph(k)} π = {w:g}, μ = {m:g}, σ² = {v:g}" for k, (w, m, v) in enumerate(values)
+    ]
+    return Panel(
+        layout, marks, title=title, caption=t("practice.hand.key", one=start[0], two=start[1])
+    )
 
 
 def _points(problem: Exercise) -> list[str]:

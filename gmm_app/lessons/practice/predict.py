@@ -119,7 +119,7 @@ def show(seed: int, guess: str) -> Show:
     posed = puzzle(seed)
     words = f"practice.predict.{posed.phase}"
     scene = Scene(posed.data, aspect=1)
-    shown = [_panel(scene, posed.now, posed.now, t("practice.predict.now"), t(f"{words}.now"))]
+    shown = [_panel(scene, posed.now, posed.now, t(f"{words}.title"), t(f"{words}.now"))]
     names = {letter: option.name for letter, option in zip(LETTERS, posed.options, strict=True)}
     for letter, option in zip(LETTERS, posed.options, strict=True):
         title = f"{letter} {'✓' if option.name == RIGHT else '✗'}" if guess else letter
