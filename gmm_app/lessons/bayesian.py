@@ -18,7 +18,7 @@ from gmm_app.text import t
 from gmm_core import Step
 from gmm_core.variants.bayesian import ACTIVE, BayesianStep, bayesian_steps, make_prior
 
-MOST_POINTS = 5000
+MOST_POINTS = 3000
 FRAMES = 36
 
 

@@ -69,9 +69,9 @@ def curves_panel(
     marks: list[Mark] = []
     for curve in curves:
         ys = so_far(curve.values)
-        now = [part.map(lambda values: values[-1:]) for part in (xs, ys)]
+        end_x, end_y = (part.map(lambda values: values[-1:]) for part in (xs, ys))
         marks.append(Line(xs, ys, curve.colour, curve.width, curve.dash))
-        marks.append(Dots(*now, colour=curve.colour, size=3.4 * curve.width, opacity=1))
+        marks.append(Dots(end_x, end_y, colour=curve.colour, size=3.4 * curve.width, opacity=1))
     limits = style.padded([c.values for c in curves] if spanning is None else spanning, 0.1)
     whole = {"dtick": 1} if np.ptp(x) < 9 else {"nticks": 6}
     layout = style.axes(

@@ -62,15 +62,17 @@ def e_step(log_joint: Array, temperature: float) -> tuple[Array, Array]:
 
 
 def nudge(mixtures: Mixture, rng: np.random.Generator) -> tuple[Mixture, NDArray[np.bool_]]:
-    """Move each component that lies on top of another a little way, in a random direction."""
+    """Push components that lie on top of one another apart, in random directions."""
     means = mixtures.means
     gaps = means[..., None, :, :] - means[..., :, None, :]  # (..., K, K, D)
     distances = np.linalg.norm(gaps @ mixtures.whiteners.mT, axis=-1)  # (..., K, K)
-    merged = (np.maximum(distances, distances.mT) < MERGED).sum(axis=-1) > 1  # itself is one
-    directions = rng.standard_normal(means.shape)
-    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
-    moves = NUDGE * np.matvec(np.linalg.cholesky(mixtures.covariances), directions)
-    means = np.where(merged[..., None], means + moves, means)
+    close = np.maximum(distances, distances.mT) < MERGED  # each is close to itself
+    merged, average = close.sum(axis=-1) > 1, close / close.sum(axis=-1, keepdims=True)
+    pushes = rng.standard_normal(means.shape)
+    pushes -= average @ pushes  # so twins go opposite ways, and a loner stays where it is
+    size = np.sqrt(average @ np.square(pushes).sum(axis=-1, keepdims=True))
+    pushes *= NUDGE / np.maximum(size, 1e-12)
+    means = means + np.matvec(np.linalg.cholesky(mixtures.covariances), pushes)
     return Mixture.unchecked(
         mixtures.weights, means, mixtures.covariances, mixtures.floored
     ), merged

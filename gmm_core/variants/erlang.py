@@ -25,7 +25,7 @@ from gmm_core.variants.common import check_between, read_only, until_stopped
 MAX_SHAPE = 10**6  # a standard deviation of a thousandth of the mean
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class ErlangMixture:
     """An immutable value. Its methods take any real x, flat or as one column."""
 
@@ -33,18 +33,18 @@ class ErlangMixture:
     shapes: NDArray[np.int64]  # (K,)
     scale: float
 
-    def __post_init__(self) -> None:
-        weights, shapes = np.array(self.weights, float), np.array(self.shapes, float)
+    def __init__(self, weights: ArrayLike, shapes: ArrayLike, scale: float) -> None:
+        weights, shapes = np.array(weights, float), np.array(shapes, float)
         if weights.ndim != 1 or weights.size == 0 or shapes.shape != weights.shape:
             raise ValueError("weights and shapes must both have shape (K,)")
         if not (weights.min() >= 0 and abs(weights.sum() - 1) < 1e-6):
             raise ValueError(f"weights must be at least 0 and sum to 1, not {weights}")
         if not (shapes == shapes.round().clip(1, MAX_SHAPE)).all():
             raise ValueError(f"shapes must be whole numbers from 1 to {MAX_SHAPE}, not {shapes}")
-        check_between("scale", self.scale, 1e-300, 1e300)
+        check_between("scale", scale, 1e-300, 1e300)
         weights, whole = weights / weights.sum(), shapes.astype(np.int64)
         read_only(weights, whole)
-        vars(self).update(weights=weights, shapes=whole, scale=float(self.scale))
+        vars(self).update(weights=weights, shapes=whole, scale=float(scale))
 
     @property
     def k(self) -> int:

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from gmm_core import em
+from gmm_core import em, soundness
 from gmm_core.checks import Array, DataError, check_count
-from gmm_core.mixture import TINY
+from gmm_core.columns import Columns
+from gmm_core.mixture import TINY, Mixture
 from gmm_core.moments import Moments
 from gmm_core.points import Points
 from gmm_core.stopping import Stop, StoppingRule
@@ -34,6 +35,7 @@ class ErlangFit:
     log_likelihood: float
     n: int
     converged: bool
+    degenerate: bool  # its likelihood is an artefact: see `is_degenerate`
 
     @property
     def k(self) -> int:
@@ -56,7 +58,8 @@ class ErlangSelection:
 
     @property
     def best(self) -> ErlangFit:
-        return min(self.fits, key=lambda fit: fit.bic)
+        """The sound fit with the lowest BIC, or the simplest if none is sound."""
+        return min(self.fits, key=lambda fit: np.inf if fit.degenerate else fit.bic)
 
 
 class Histogram:
@@ -136,7 +139,7 @@ def _neighbours(histogram: Histogram, parameters: Parameters) -> Parameters:
     options += [(weights, means, scale * stretch) for stretch in stretches]
     if K > 1:
         # Move one of the closest pair, or the lightest, to the worst-explained place or a split.
-        log_density = ErlangMixture(weights, shapes.astype(int), scale[0]).log_density(x)
+        log_density = ErlangMixture(weights, shapes, scale[0]).log_density(x)
         widths = np.maximum(np.gradient(x), np.spacing(x))
         missing = np.log(histogram.counts / histogram.n / widths) - log_density
         places = x[[(histogram.counts * missing).argmax(), missing.argmax()]]
@@ -157,7 +160,7 @@ def _moves(
     for move in count(1):
         (weights, shapes, scale), objective = histogram.best_of(candidates, iterations)
         stop = rule.reason(move, objective - before)
-        yield ErlangMixture(weights, shapes.astype(int), scale[0]), stop
+        yield ErlangMixture(weights, shapes, scale[0]), stop
         if stop:
             return
         candidates, before = _neighbours(histogram, (weights, shapes, scale)), objective
@@ -205,6 +208,14 @@ def _scored(x: Array, moves: Iterable[tuple[ErlangMixture, Stop | None]]) -> Ite
         yield ErlangStep(move, best.mixture, best.log_likelihood, stop)
 
 
+def is_degenerate(x: ArrayLike, mixture: ErlangMixture) -> bool:
+    """Whether it has under two values for each parameter, or a spike on one repeated value."""
+    z = erlang.as_positive(x)[:, None] / mixture.scale  # so each mean and variance is the shape
+    bells = Mixture(mixture.weights, mixture.shapes, mixture.shapes)
+    too_few = mixture.k > 1 and len(z) < 4 * mixture.k
+    return too_few or bool(soundness.spikes(bells, Columns(z)).any())
+
+
 def select_erlang(x: ArrayLike, ks: Iterable[int] = range(1, 9), seed: int = 0) -> ErlangSelection:
     """The best mixture found for each K that the values x (N,) can support."""
     check_count("seed", seed, least=0)
@@ -214,7 +225,8 @@ def select_erlang(x: ArrayLike, ks: Iterable[int] = range(1, 9), seed: int = 0) 
         starts = _starts(histogram, k, np.random.default_rng(seed))
         mixture, stop = deque(_moves(histogram, starts), maxlen=1)[0]
         end = deque(erlang.erlang_steps(values, mixture, tol=1e-7, max_iter=10), maxlen=1)[0]
-        fits.append(ErlangFit(end.mixture, end.log_likelihood, len(values), stop == "converged"))
+        flags = stop == "converged", is_degenerate(values, end.mixture)
+        fits.append(ErlangFit(end.mixture, end.log_likelihood, len(values), *flags))
     return ErlangSelection(tuple(fits))
 
 

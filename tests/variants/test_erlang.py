@@ -78,6 +78,14 @@ def test_awkward_values_give_a_finite_fit(x):
     assert all(np.isfinite(found.bic) for found in select_erlang(x).fits)
 
 
+def test_spikes_on_ratings_or_on_a_few_values_never_win():
+    rng = np.random.default_rng(0)
+    for x in (rng.integers(1, 6, 400), rng.gamma(5, size=7)):
+        found = select_erlang(x)
+        assert found.fits[-1].degenerate
+        assert found.best.k <= 2
+
+
 def test_values_that_are_not_positive_are_named():
     with pytest.raises(DataError, match=r"x\[1\] is 0") as caught:
         fit_erlang([3, 0, -2, 5], 1)

@@ -81,6 +81,14 @@ def test_annealing_parts_components_that_em_never_would(faithful):
     assert steps[-1].log_likelihood == pytest.approx(-1130.26396, abs=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_in_one_dimension_twins_are_never_pushed_the_same_way(seed):
+    x = Mixture([0.5, 0.5], [0, 5], [1, 1]).sample(200)[0]
+    twins = Mixture([0.5, 0.5], [2.5, 2.5], [7, 7])
+    *_, last = annealed_steps(x, twins, temperature=5, iterations_per_level=20, seed=seed, tol=1e-6)
+    assert_allclose(np.sort(last.mixture.means[:, 0]), [0, 5], atol=0.3)
+
+
 @pytest.mark.parametrize("covariance_type", COVARIANCE_TYPES)
 def test_children_inherit_from_the_parents_they_name(covariance_type):
     steps = list(genetic_steps(RING, 6, covariance_type, generations=5))

@@ -24,7 +24,13 @@ from gmm_core import Fit, Mixture, select_steps
 from gmm_core.checks import Array
 from gmm_core.results import NEAR_TIE
 from gmm_core.variants.erlang import ErlangMixture, ErlangStep
-from gmm_core.variants.erlang_search import ErlangFit, fit_erlang, search_steps
+from gmm_core.variants.erlang_search import (
+    ErlangFit,
+    ErlangSelection,
+    fit_erlang,
+    is_degenerate,
+    search_steps,
+)
 
 MOST_K = 8
 NOTICEABLE = 0.0005  # a smaller leak would print as 0.0%
@@ -48,10 +54,10 @@ def leak(mixture: Mixture) -> float:
 
 
 @cached
-def gaussian_fit(data: Data, k: int) -> Fit:
-    *_, last = progress.track(select_steps(data.X, [k], ["full"]))
+def gaussian_fits(data: Data, ks: Sequence[int]) -> tuple[Fit, ...]:
+    *_, last = progress.track(select_steps(data.X, ks, ["full"]), done=lambda now: now.done)
     assert last.selection is not None
-    return last.selection.best
+    return last.selection.fits
 
 
 @cached
@@ -143,9 +149,9 @@ def _table(mixture: ErlangMixture) -> str:
 def verdict(gaussian: Fit, erlang: ErlangFit) -> str:
     gap = gaussian.bic - erlang.bic
     key = "tie" if abs(gap) < NEAR_TIE else "erlang" if gap > 0 else "gaussian"
-    return t(
-        f"erlang.verdict.{'degenerate' if gaussian.degenerate else key}", gap=fixed(abs(gap), 1)
-    )
+    if gaussian.degenerate or erlang.degenerate:
+        key = "degenerate"
+    return t(f"erlang.verdict.{key}", gap=fixed(abs(gap), 1))
 
 
 def _show(
@@ -167,13 +173,14 @@ def _show(
 
 @cached_by_language
 def search_show(data: Data, k: int) -> Show:
-    steps, gaussian = list(search(data, k)), gaussian_fit(data, k)
+    steps, [gaussian] = list(search(data, k)), gaussian_fits(data, (k,))
     moves = len(steps) - 1
     # One start can end on a lower hill, so the comparison is with the best of many.
     best = erlang_fit(data, k)
     if best.log_likelihood > steps[-1].log_likelihood + NEAR_TIE / 4:
         steps.append(ErlangStep(len(steps), best.mixture, best.log_likelihood))
-    fits = [ErlangFit(step.mixture, step.log_likelihood, data.n, True) for step in steps]
+    unsound = is_degenerate(data.X, steps[-1].mixture)
+    fits = [ErlangFit(s.mixture, s.log_likelihood, data.n, True, unsound) for s in steps]
 
     start = t("erlang.say.start", shapes=steps[0].mixture.shapes.tolist())
     frames = [Frame(0, t("steps.label.start"), start)]
@@ -199,7 +206,7 @@ def search_show(data: Data, k: int) -> Show:
 def _bic_panel(gaussians: Sequence[Fit], erlangs: Sequence[ErlangFit]) -> Panel:
     """With one more frame than there are K: the last rings the best of each."""
     ks = np.arange(1.0, len(erlangs) + 1)
-    ours = np.array([fit.bic for fit in erlangs])
+    ours = np.array([np.nan if fit.degenerate else fit.bic for fit in erlangs])
     theirs = np.array([np.nan if fit.degenerate else fit.bic for fit in gaussians])
     marks: list[Mark] = []
     for bics, colour, dash in ((theirs, "@muted", True), (ours, "@ink", False)):
@@ -210,7 +217,7 @@ def _bic_panel(gaussians: Sequence[Fit], erlangs: Sequence[ErlangFit]) -> Panel:
             Dots(ks, bics, colour=colour, symbol="square" if dash else "circle", size=7, opacity=1),
             Dots(x, y, colour=colour, symbol="ring", size=17),
         ]
-    both = np.concatenate([ours, theirs[np.isfinite(theirs)]])
+    both = [bic for bic in (*ours, *theirs) if np.isfinite(bic)] or [erlangs[0].bic]
     layout = style.axes(
         style.axis("K", (0.4, len(ks) + 0.6), dtick=1, showgrid=False),
         style.axis("", style.padded(both, 0.12), nticks=5),
@@ -221,16 +228,17 @@ def _bic_panel(gaussians: Sequence[Fit], erlangs: Sequence[ErlangFit]) -> Panel:
 @cached_by_language
 def choice_show(data: Data) -> Show:
     ks = range(1, max(2, min(MOST_K + 1, len(np.unique(data.X)))))
-    erlangs, gaussians = [erlang_fit(data, k) for k in ks], [gaussian_fit(data, k) for k in ks]
+    gaussians = gaussian_fits(data, ks)
+    erlangs = [erlang_fit(data, fit.k) for fit in gaussians]
     frames = [
         Frame(
             k, f"K = {k}", t("erlang.say.k", ours=e.parameters, theirs=g.parameters) + verdict(g, e)
         )
-        for k, g, e in zip(ks, gaussians, erlangs, strict=True)
+        for k, g, e in zip(ks, gaussians, erlangs, strict=False)
     ]
     gaussian = min(gaussians, key=lambda fit: (fit.degenerate, fit.bic))
-    erlang = min(erlangs, key=lambda fit: fit.bic)
+    erlang = ErlangSelection(tuple(erlangs)).best
     said = t("erlang.say.best", ours=erlang.k, theirs=gaussian.k) + verdict(gaussian, erlang)
-    frames.append(Frame(len(ks) + 1, t("erlang.best"), said))
+    frames.append(Frame(len(frames) + 1, t("erlang.best"), said))
     side = _bic_panel(gaussians, erlangs)
     return replace(_show(data, [*gaussians, gaussian], [*erlangs, erlang], frames, side), pace=0.5)

@@ -20,6 +20,7 @@ from gmm_app.images.picture import Bytes
 from gmm_app.lessons.images.source import Source
 from gmm_app.lessons.long_runs import BARE, skipping_notes, some_iterations
 from gmm_app.player import Card, Dots, Frame, Label, Line, Panel, PerFrame, Raster, Show
+from gmm_app.player.show import Mark
 from gmm_app.runs import HalfStep, Run
 from gmm_app.text import Message, t
 from gmm_core import Mixture, Step
@@ -176,7 +177,7 @@ def _cloud(job: Job, run: Run) -> Panel:
     x, y = scene.xy
     dots = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
     k = mixtures.values[0].k
-    marks = [
+    marks: list[Mark] = [
         *panels.lines(mixtures.map(geometry.ellipses), k, glide=True, width=2),
         *panels.markers(scene, mixtures.map(lambda mixture: mixture.means)),
     ]
@@ -188,7 +189,7 @@ def _hint_panel(job: Job, k: int) -> Panel:
     found = hint(job.source, job.space, job.covariance_type)
     ks, bics = np.arange(1.0, len(found.bics) + 1), np.array(found.bics)
     low, high = style.padded(bics, 0.16)
-    marks = [
+    marks: list[Mark] = [
         Line(ks, bics, "@muted", width=2, under=True),
         Dots(ks, bics, colour="@ink", size=7, ids=ks.astype(np.int32), picked=k, opacity=1),
         Label(found.k, bics[found.k - 1] + 0.22 * (high - low), t("images.hint_mark")),

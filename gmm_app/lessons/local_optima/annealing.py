@@ -13,7 +13,7 @@ from gmm_app.figures.scene import Scene
 from gmm_app.lessons.local_optima.common import MAX_ITER, Job
 from gmm_app.lessons.local_optima.wall import STARTS
 from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
-from gmm_app.player import Frame, PerFrame, Show
+from gmm_app.player import Frame, Panel, PerFrame, Show
 from gmm_app.runs import TOL, Setup, run_em
 from gmm_app.text import t
 from gmm_core import Step
@@ -68,15 +68,16 @@ def show(job: Job, number: int, temperature: float) -> Show:
         {1, 2, 3, *(level + i for level in range(0, HOT, PER_LEVEL) for i in DRAWN)}
         | {HOT + i for i in some_iterations(last - HOT, 9)}
     )
-    left, right = ([run[min(i, len(run) - 1)] for i in iterations] for run in (plain, annealed))
+    left = [plain[min(i, len(plain) - 1)] for i in iterations]
+    right = [annealed[min(i, len(annealed) - 1)] for i in iterations]
     scene = Scene(job.data, aspect=1.2)
 
-    def panel(steps: list[Any], name: str, colourings: Any = None) -> Any:
+    def panel(steps: list[Any], name: str, colourings: Any = None) -> Panel:
         titles = PerFrame(f"{name} · ℓ = {fixed(step.log_likelihood, 1)}" for step in steps)
         mixtures = PerFrame(step.mixture for step in steps)
         return panels.mixture_panel(scene, mixtures, colourings, title=titles)
 
-    def over_time(curves: list[Curve], **panel: Any) -> Any:
+    def over_time(curves: list[Curve], **panel: Any) -> Panel:
         return curves_panel(range(last + 1), curves, iterations, t("steps.iteration"), **panel)
 
     def padded(run: Any, name: str) -> Any:

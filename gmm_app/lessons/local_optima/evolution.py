@@ -68,7 +68,7 @@ def _progress(steps: list[GeneticStep]) -> Panel:
         title=t("steps.log_likelihood"),
         caption=t("local_optima.genetic.key"),
     )
-    counts = PerFrame(SIZE * count for count in done)
+    counts: PerFrame[int | None] = PerFrame(SIZE * count for count in done)
     members = Dots(numbers.repeat(SIZE), np.where(sound, heights, np.nan).ravel(), count=counts)
     return replace(panel, marks=[replace(members, size=6), *panel.marks])
 

@@ -83,9 +83,9 @@ def _panel(
         lambda X: np.full(len(X), scene.xy[1][0]) if scene.flat else geometry.compact(X[:, 1])
     )
     look: dict[str, Any] = {"symbol": "tick", "size": 8} if scene.flat else {"size": 7}
-    earlier = [PerFrame([None, *each.values[:1] * 2, *each.values[1:-2]]) for each in (x, y)]
+    old_x, old_y = (PerFrame([None, *each.values[:1] * 2, *each.values[1:-2]]) for each in (x, y))
     marks: list[Mark] = [
-        Dots(*earlier, opacity=0.25, **look),
+        Dots(old_x, old_y, opacity=0.25, **look),
         Dots(x, y, PerFrame(shares[(frame + 1) // 2] for frame in frames), **look),
     ]
     if scene.flat:
