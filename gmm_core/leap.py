@@ -36,7 +36,7 @@ def leap(
     # Measured in each component's own standard deviations, so that the units do not matter.
     sd = np.sqrt(diagonal(third.covariances))
     unit = np.concatenate([np.ones((S, K, 1)), np.tile(sd, 2 if upright else 1 + D)], axis=-1)
-    sizes = np.square(np.stack([step, bend]) / unit).sum(axis=-1)  # (2, S, K)
+    sizes = np.square((np.stack([step, bend]) / unit).clip(-1e100, 1e100)).sum(axis=-1)  # (2, S, K)
     step_size, bend_size = np.vecdot(sizes, third.weights)
     length = np.minimum(np.maximum(np.sqrt(step_size / (bend_size + 1e-200)), 1), longest)
 

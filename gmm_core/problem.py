@@ -30,6 +30,9 @@ class Problem:
         if covariance_type in ("full", "tied"):
             # A collinear column sits on its floor, where rounding error would drown the gains.
             self.floor = np.maximum(self.floor, columns.collinear * 1e-8 * columns.spread**2)
+        if covariance_type == "spherical":  # or distances along the largest column could overflow
+            largest = (points.centre**2 + columns.variance).max()
+            self.floor = np.maximum(self.floor, 1e-200 * largest)
 
     @classmethod
     def each(cls, X: Array, covariance_types: Iterable[str]) -> dict[str, "Problem"]:

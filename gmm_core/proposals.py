@@ -174,14 +174,14 @@ def splits(
     weights, means, covariances = (array.copy() for array in parents)
     at = np.arange(S), which
     turn = np.tril(which[:, None] == which, -1).sum(axis=1)  # earlier cuts of the same component
-    shape = covariances[at] / np.outer(scale, scale)
-    shape /= diagonal(shape).max(axis=-1)[:, None, None]
-    normal = rng.standard_normal((S, D))
-    longest = normal
+    sd = np.sqrt(diagonal(covariances[at]))
+    relative = sd / scale / (sd / scale).max(axis=-1, keepdims=True)
+    shape = covariances[at] * ((relative / sd)[:, :, None] * (relative / sd)[:, None, :])
+    normal = longest = rng.standard_normal((S, D))
     for _ in range(12):  # power iteration
         longest = np.matvec(shape, longest)
-    normal = np.where(turn[:, None] == 0, longest, normal / np.sqrt(diagonal(shape) + 1e-30))
-    normal = normal / np.abs(normal).max(axis=-1, keepdims=True) / scale
+    longest /= np.abs(longest).max(axis=-1, keepdims=True)
+    normal = np.where(turn[:, None] == 0, longest * relative, normal) / sd  # of the cutting plane
     shift = np.matvec(covariances[at], normal)
     shift /= np.sqrt(np.abs(np.vecdot(shift, normal)) + 1e-300)[:, None]  # 1 standard deviation
     halo = (turn % 3 == 2)[:, None]

@@ -181,7 +181,8 @@ class Search:
         while True:
             self.done += (end - self.done) / 6
             leader, *others = ranked = self._ranked()
-            close = [m for m in others[:2] if self.bic(m) < self.bic(leader) + CLOSE]
+            margin = CLOSE + self._penalty(leader) / 40  # a first fit of many parameters is rougher
+            close = [m for m in others[:2] if self.bic(m) < self.bic(leader) + margin]
             leaders = [leader, *close] if self.stage == 0 else [leader]
             champions = {t: (t, k) for t, k in reversed(ranked)}.values()
             lenders = [leader, *filter(self._is_cheap, champions)]
@@ -284,10 +285,10 @@ class Search:
             heats = [(count, 3), (1 + count // 3, 5), (1 + count // 12, 100)]
             drafts = [self.views.fresh(k, count, t, rng)]
             yield from self._trial(model, drafts, heats, ROUGH * self.n / 50)
-        patience = 1 if not self._is_cheap(model) else 3 if alone else 2
+        patience = 1 if not self._is_cheap(model) else 4 if alone else 2
         failures = 0
         for _ in range(2 * k + 4 * patience):
-            drafts = yield from self._moves(model, 0.002 if alone else 0.001, rng)
+            drafts = yield from self._moves(model, 0.008 if alone else 0.003, rng)
             failures = 0 if (yield from self._challenge(model, *drafts)) else failures + 1
             if failures == patience:
                 return

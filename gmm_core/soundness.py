@@ -57,7 +57,7 @@ def spikes(mixture: Mixture, columns: Columns) -> Mask:
 
     One that is about as wide as the data as a whole, say in a column of 0s and 1s, is no spike.
     """
-    if not columns.ties:
+    if not columns.ties or mixture.k == 1:
         return np.zeros(mixture.weights.shape, bool)
     gaps = np.zeros(mixture.means.shape)  # (..., K, D)
     for d, ties in columns.ties.items():
