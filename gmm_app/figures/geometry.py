@@ -44,7 +44,7 @@ def bells(mixture: Mixture) -> list[Outline]:
 
 def density(mixture: Mixture, limits: Sequence[float]) -> Outline:
     """p(x) of a 1-D mixture, with extra points where a narrow component needs them."""
-    around = mixture.means + np.sqrt(mixture.covariances[:, 0]) * BELL[::2]
+    around = mixture.means + np.sqrt(mixture.covariances[:, 0]) * np.r_[-12, BELL[::2], 12]
     x = np.sort(np.concatenate([np.linspace(limits[0], limits[1], 140), around.ravel()]))
     return compact(x), compact(np.exp(mixture.log_density(x)))
 

@@ -14,7 +14,7 @@ from gmm_app.text import t
 from gmm_core.checks import Array
 
 MOST_DRAWN = 5000
-RUG = 0.11  # of a histogram's height
+RUG = 0.13  # of a histogram's height
 
 
 def drawn_rows(data: Data) -> NDArray[np.intp]:
@@ -57,8 +57,8 @@ class Scene:
         if include is not None:
             margin = 0.1 * np.ptp(limits, axis=1)
             low, high = include.min(axis=0), include.max(axis=0)
-            limits[:, 0] = np.where(low < limits[:, 0], low - margin, limits[:, 0])
-            limits[:, 1] = np.where(high > limits[:, 1], high + margin, limits[:, 1])
+            limits[:, 0] = np.where(low - margin / 3 < limits[:, 0], low - margin, limits[:, 0])
+            limits[:, 1] = np.where(high + margin / 3 > limits[:, 1], high + margin, limits[:, 1])
         return limits
 
     @cached_property

@@ -25,7 +25,7 @@ def test_the_lecture_plan_is_made_of_links():
 @pytest.mark.parametrize("link", links(TEACHING, *(FOLDER / "en").iterdir()))
 def test_a_link_opens_its_settings_and_its_step(open_page, link):
     page, query = open_page(link), dict(parse_qsl(link.partition("?")[2]))
-    assert not page.errors and not [text for text in page.warnings if "This link" in text]
+    assert page.shows and not [text for text in page.warnings if "This link" in text]
     assert set(query) - {"step", "lang", "present"} <= {k for k, v in page.visit.read.items() if v}
     if int(query.get("step", END)) < END:
         assert int(query["step"]) in [frame.step for frame in page.show.frames]

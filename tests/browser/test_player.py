@@ -182,10 +182,10 @@ def test_presenter_mode_hides_all_but_the_player(visit):
 
 
 def test_share_gives_the_link_a_code_and_a_handout_that_works_offline(visit, tmp_path):
-    page = visit(f"{FAITHFUL}&step=3")
+    page = visit(f"{FAITHFUL}&step=3&present=1")
     page.get_by_role("button", name="Share").click()
     dialog = page.get_by_role("dialog")
-    expect(dialog.locator("code").first).to_contain_text("/em_2d?data=faithful&step=3")
+    expect(dialog.locator("code").first).to_have_text(page.url.removesuffix("&present=1"))
     expect(dialog.get_by_alt_text("QR code")).to_be_visible()
     with page.expect_download() as download:
         dialog.get_by_role("button", name="hand-out").click()

@@ -5,9 +5,10 @@ import { presenting } from "./dom.js";
 const state = { settings: null, page: null, linked: null, step: null, stepOn: null };
 let timer;
 
-export function address() {
+/** A shared link leaves presenter mode out: it would hide the controls from students. */
+export function address(shared = false) {
   const step = state.stepOn === state.page ? state.step : state.linked; // until the player has loaded
-  const parts = [state.settings, step === null ? "" : `step=${step}`, presenting() ? "present=1" : ""];
+  const parts = [state.settings, step === null ? "" : `step=${step}`, presenting() && !shared ? "present=1" : ""];
   const query = parts.filter(Boolean).join("&");
   return `${location.origin}${location.pathname}${query && "?"}${query}`;
 }

@@ -3,6 +3,7 @@
 import { address, note } from "./address.js";
 import { calm, html, presenting, set } from "./dom.js";
 import { listenForKeys } from "./keys.js";
+import { reserveText, roomForStage } from "./layout.js";
 import { look } from "./look.js";
 import { Card, Panel } from "./panel.js";
 import { togglePresenting } from "./presenter.js";
@@ -97,8 +98,6 @@ export class Player {
     if (!root.clientWidth) return;
     const narrow = root.clientWidth < NARROW;
     root.classList.toggle("gmm-narrow", narrow);
-    this.narrator.say(show.frames[this.frame], this.playing);
-    for (const part of this.parts) part.label(this.frame);
     const columns = narrow ? (show.panels.length > 4 ? 2 : 1) : (show.columns ?? show.panels.length);
     const widths = Array.from({ length: columns }, (_, i) => `minmax(0, ${narrow ? 1 : (show.panels[i]?.width ?? 1)}fr)`);
     areas.panels.style.gridTemplateColumns = widths.join(" ");
@@ -107,7 +106,8 @@ export class Player {
     const size = [root.clientWidth, innerHeight, this.look.id, presenting(), root.className].join();
     if (!isNew && (size === this.size || (narrow && root.clientWidth === this.width))) return;
     [this.size, this.width] = [size, root.clientWidth];
-    this.stage.style.height = narrow ? "" : `${this.roomForStage()}px`;
+    reserveText(this, narrow);
+    this.stage.style.height = narrow ? "" : `${roomForStage(this)}px`;
 
     const arranging = (this.arranging = Promise.all(this.parts.map((part) => part.arrange(this.frame))));
     await arranging;
@@ -115,18 +115,6 @@ export class Player {
     this.arranging = null;
     this.draw(this.frame, 1);
     if (isNew) root.dataset.drawing = ++drawings; // for whoever waits for a new show
-  }
-
-  roomForStage() {
-    if (this.show.height && !(presenting() && this.context.main)) return this.show.height;
-    let top = this.root.getBoundingClientRect().top;
-    for (let node = this.root; node; node = node.parentElement) top += node.scrollTop;
-    const below = presenting() ? this.root.offsetHeight - this.stage.offsetHeight : this.controls.offsetHeight + this.narrator.node.offsetHeight;
-    const room = innerHeight - (top > innerHeight * 0.6 ? 120 : top) - below - 14;
-    if (presenting()) return Math.max(200, room);
-    // The cards get what the plot can spare.
-    const cards = this.areas.cards.offsetHeight + 8;
-    return Math.round(Math.max(240, Math.min(720, room, Math.max(room - cards, 0.52 * innerHeight))));
   }
 
   get step() {
@@ -235,7 +223,7 @@ export class Player {
 
   share() {
     this.pause();
-    this.send({ type: "share", url: address(), step: this.step });
+    this.send({ type: "share", url: address(true), step: this.step });
   }
 
   send(event) {

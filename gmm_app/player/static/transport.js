@@ -66,10 +66,11 @@ export function transport(player) {
 
 /** Kept for the player's whole life: a screen reader announces only changes to a standing region. */
 export function narrator() {
-  const [label, sentence] = [html("span", { class: "gmm-phase" }), html("span")];
+  const [label, sentence] = [html("span", { class: "gmm-phase" }), html("span", { class: "gmm-words" })];
   const node = html("p", { class: "gmm-sentence", role: "status", "aria-atomic": true }, label, " ", sentence);
   return {
     node,
+    sentence,
     say(frame, quietly) {
       node.hidden = !frame;
       if (!frame) return;
