@@ -1,5 +1,6 @@
 """`fit` and `select` as a scikit-learn estimator, for pipelines and grid searches."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,8 @@ from gmm_core.checks import Array
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
 from gmm_core.mixture import Mixture
 from gmm_core.selection import KS, select
+from gmm_core.variants import online
+from gmm_core.variants.common import check_between
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):
@@ -35,6 +38,26 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         self._keep(best.mixture, best.covariance_type)
         self.converged_, self.degenerate_ = best.converged, best.degenerate
         self.outliers_ = best.outliers
+        self._learner = online.begin(best.mixture, best.covariance_type, seen=best.n)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: object = None, *, forgetting: float = 0.0) -> Self:
+        """Learn from one more batch by online EM, going on from `fit` if that was called.
+
+        `forgetting` is as in `online.begin`. With "auto", the first batch decides the model.
+        """
+        check_between("forgetting", forgetting, 0, 1)
+        learner = getattr(self, "_learner", None)
+        if learner is None and "auto" in (self.n_components, self.covariance_type):
+            return self.fit(X)
+        rows = validate_data(self, X, dtype=np.float64, reset=learner is None)
+        k: Any = self.n_components
+        learner = learner or online.begin(k, self.covariance_type, seed=self._seed())
+        self._learner = replace(learner, forgetting=forgetting).update(rows)
+        self._keep(self._learner.mixture, learner.covariance_type)
+        # A stream has no end to converge to, and no row of it is set aside.
+        self.converged_, self.outliers_ = False, np.zeros(0, np.intp)
+        self.degenerate_ = bool(self.mixture_.floored.any())
         return self
 
     def fit_predict(self, X: ArrayLike, y: object = None) -> NDArray[np.intp]:
