@@ -17,7 +17,7 @@ from gmm_app.figures.geometry import Outline, compact
 from gmm_app.figures.numbers import fixed, number
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.erlang.samples import SAMPLES, WAITS
-from gmm_app.player import Card, Dots, Frame, Label, Line, Panel, PerFrame, Show
+from gmm_app.player import Card, Dots, Frame, Line, Panel, PerFrame, Show
 from gmm_app.player.show import Mark
 from gmm_app.text import t
 from gmm_core import Fit, Mixture, select_steps
@@ -114,8 +114,6 @@ def _gaussian_panel(scene: Scene, fits: Sequence[Fit]) -> Panel:
         return t("erlang.leak", share=share) if share > NOTICEABLE else t("erlang.no_leak")
 
     marks.append(panels.line(mixtures.map(below_zero), "@alert", width=0, fill=0.75))
-    share = mixtures.map(lambda m: f"{leak(m):.1%}" if leak(m) > NOTICEABLE else "")
-    marks.append(Label(low / 2, -0.055 * scene.top, share, "@alert"))
     titles = PerFrame(t("erlang.gaussian", k=fit.k, bic=fixed(fit.bic, 1)) for fit in fits)
     return Panel(scene.layout(), marks, title=titles, caption=PerFrame(map(caption, fits)))
 
