@@ -62,7 +62,10 @@ def sample(picture: Picture, space: str = "lab", size: int = SAMPLE, seed: int =
     check_count("size", size)
     pixels = picture.rgb.reshape(-1, 3)
     if picture.alpha is not None:
-        pixels = pixels[picture.alpha.ravel() > picture.alpha.max() // 2]
+        visible = picture.alpha.ravel() > picture.alpha.max() // 2
+        # As one 3-byte item each, NumPy picks the pixels without a huge array of their indices.
+        items = np.ascontiguousarray(pixels).view("V3")[:, 0]
+        pixels = items[visible].view(np.uint8).reshape(-1, 3)
     rgb = pixels[np.random.default_rng(seed).choice(len(pixels), min(size, len(pixels)), False)]
     # The sample may have missed the one red mark on a grey picture, so ask all the pixels.
     chosen = Space(space, grey=_is_grey(rgb) and _is_grey(pixels))

@@ -75,7 +75,7 @@ def _pixels(image: Image.Image) -> tuple[Bytes, Bytes | None]:
         visible = np.isfinite(values) & (values != image.info.get("transparency", np.nan))
         return _eight_bits(values, visible)[..., None].repeat(3, axis=2), visible * np.uint8(255)
     if image.has_transparency_data:
-        rgba = np.asarray(image.convert("RGBA"))
+        rgba = np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
         return np.ascontiguousarray(rgba[..., :3]), rgba[..., 3].copy()
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), None
 
