@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gmm_core.board import ROUGH, Model
 from gmm_core.checks import (
     Array,
     DataError,
@@ -22,7 +23,7 @@ from gmm_core.outliers import gross_outliers
 from gmm_core.points import one_blas_thread
 from gmm_core.problem import SOUND, Work
 from gmm_core.results import Fit, Progress, Selection
-from gmm_core.search import ROUGH, Model, Search
+from gmm_core.search import Search
 
 KS = range(1, 11)
 REPORT_EVERY = 0.08  # seconds
@@ -116,7 +117,9 @@ class _Job:
                 X, outliers = self.X, outliers[:0]
         outliers.setflags(write=False)
         search = yield from self._search(X, self.models)
-        fits = [_fit(search, model, outliers) for model in self.models if model in search.best]
+        fits = [
+            _fit(search, model, outliers) for model in self.models if model in search.board.best
+        ]
         sampled = search.sizes[0] if len(search.sizes) > 1 else None
         if self.cv:
             fits = yield from self._cross_validate(X, fits)
@@ -138,22 +141,22 @@ class _Job:
         for fold in range(min(self.cv, len(X))):
             search = yield from self._search(X[fold_of != fold], models)
             held_out = X[fold_of == fold]
-            totals = {model: total for model, total in totals.items() if model in search.best}
+            totals = {model: total for model, total in totals.items() if model in search.board.best}
             for model in totals:
                 yield
                 totals[model] += float(
-                    search.best[model].mixture.take(0).log_density(held_out).sum()
+                    search.board.best[model].mixture.take(0).log_density(held_out).sum()
                 )
         return [replace(f, cv_log_likelihood=totals.get((f.covariance_type, f.k))) for f in fits]
 
 
 def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
     covariance_type, k = model
-    run, (n, dimension) = search.best[model], search.X.shape
+    run, (n, dimension) = search.board.best[model], search.X.shape
     mixture, log_likelihood = run.mixture.take(0), float(run.log_likelihood[0])
-    telling = ~search.problems[covariance_type].columns.constant
+    telling = ~search.board.problems[covariance_type].columns.constant
     order = np.lexsort([mixture.weights, *mixture.means.T[telling][::-1]])
-    lags = np.maximum(search.lags.get(model, np.zeros(0)), 0)
+    lags = search.lags.get(model, np.zeros(0))
     return Fit(
         mixture.reordered(order),
         covariance_type,

@@ -1,0 +1,124 @@
+"""Fresh starts in batches, along a leading axis S, from several ways of looking at the rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmm_core.checks import Array
+from gmm_core.moments import Moments
+from gmm_core.proposals import Draft, with_component
+
+LLOYD = 6  # K-means iterations, for the starts that have any
+STANDARD, WHITE, PURSUED, OWN_UNITS = range(4)
+TURNS = {
+    "full": [STANDARD, PURSUED, WHITE],
+    "tied": [STANDARD, PURSUED, WHITE],
+    "diag": [STANDARD, OWN_UNITS, STANDARD, WHITE],
+    "spherical": [OWN_UNITS, OWN_UNITS, STANDARD],
+}
+
+
+class Views:
+    """The rows under several notions of distance. Which shows the groups depends on the data.
+
+    Standardised columns suit most. Whitened ones separate long parallel clusters, and do so
+    better still with the directions shrunk in which the data is just one bell. The columns' own
+    units suit spherical components.
+    """
+
+    def __init__(self, X: Array) -> None:
+        self.centre = X.mean(axis=0)
+        centred = X - self.centre
+        sd = np.where(np.ptp(X, axis=0) > 0, np.maximum(centred.std(axis=0), 1e-140), 0)
+        Z = centred / np.where(sd > 0, sd, np.inf)
+        values, vectors = np.linalg.eigh(Z.T @ Z / len(Z))
+        widths = np.sqrt(np.maximum(values, 1e-6))
+        white, unwhiten = Z @ vectors / widths, (vectors * widths).T * sd
+        axes, interest = _pursue(white)
+        largest = sd.max() or 1.0
+        # A position z in a view is the point centre + z @ back.
+        views = [
+            (Z, np.diag(sd)),
+            (white, unwhiten),
+            (white @ axes * interest, (axes / interest).T @ unwhiten),
+            (centred / largest, largest * np.eye(len(sd))),
+        ]
+        self.z = np.stack([z.T for z, _ in views])  # (4, D, N)
+        self.back = np.stack([back for _, back in views])  # (4, D, D)
+        self.shapes = self.back.mT @ self.back  # (4, D, D): what is round in each view
+
+    def fresh(self, k: int, count: int, covariance_type: str, rng: np.random.Generator) -> Draft:
+        """Means from K-means, from its seeding alone, or on random rows, in each view by turns."""
+        turns = TURNS[covariance_type]
+        view = np.resize(turns, count)
+        manner = np.arange(count) // len(turns) % 3
+        means, covariances = [], []
+        for v in sorted(set(view)):
+            centres, variance = _centres(self.z[v], k, manner[view == v], rng)
+            means.append(self.centre + centres @ self.back[v])
+            covariances.append(variance[:, None, None, None] * self.shapes[v][None, None])
+        shared = np.concatenate(covariances).repeat(k, axis=1)
+        return Draft(np.ones((count, k)), np.concatenate(means), shared)
+
+    def patches(self, parents: Draft, least: int, rng: np.random.Generator) -> Draft:
+        """Add a component on the nearest neighbours of a random row: K -> K + 1."""
+        (S, K), (_, D, n) = parents.weights.shape, self.z.shape
+        least = min(least, n)
+        sizes = least * max(n / (K + 1) / least, 1) ** rng.random(S)  # small ones as often as large
+        z = self.z[rng.choice([STANDARD, WHITE])]
+        closeness = z.T[rng.integers(n, size=S)] @ z - np.square(z).sum(axis=0) / 2  # (S, N)
+        edge = np.sort(closeness, axis=1)[np.arange(S), -np.asarray(sizes, int)]
+        patch = Moments.of(self.z[STANDARD], (closeness >= edge[:, None]).astype(np.float64))
+        shapes = patch.scatter / patch.count[:, None, None] + 1e-4 * np.eye(D)
+        means = self.centre + patch.mean @ self.back[STANDARD]
+        return with_component(
+            parents, sizes / n, means, self.back[STANDARD].T @ shapes @ self.back[STANDARD]
+        )
+
+
+def _pursue(white: Array) -> tuple[Array, Array]:
+    """Axes (D, D) along which whitened rows (N, D) are least like a bell, and by how much (D,).
+
+    This is independent component analysis, by the fixed-point iteration of FastICA.
+    """
+    n, D = white.shape
+    axes = np.eye(D)
+    for _ in range(min(30, 3000 // D**2 + 1)):
+        bent = np.tanh(white @ axes)
+        left, _, right = np.linalg.svd(white.T @ bent / n - axes * (1 - bent**2).mean(axis=0))
+        axes = left @ right
+    y = white @ axes
+    skew, flatness = (y * y * y).mean(axis=0), np.maximum(3 - np.square(y * y).mean(axis=0), 0)
+    interest = np.sqrt(skew**2 / 4 + flatness**2) * (y.std(axis=0) > 0.5) + 1e-9
+    return axes, np.maximum(interest / interest.max(), 0.2)
+
+
+def _centres(
+    z: Array, k: int, manner: NDArray[np.intp], rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Centres (S, K, D) among the points z (D, N), and a variance (S,) about them.
+
+    manner (S,) is 0 for K-means, 1 for k-means++ seeding alone and 2 for random points.
+    """
+    S, (D, n) = len(manner), z.shape
+    norms = np.square(z).sum(axis=0)
+    power = (manner < 2)[:, None]
+    chosen = np.empty((S, k), np.intp)
+    nearest, odds = np.full((S, n), np.inf), np.ones((S, n))
+    for j in range(k):
+        total = odds.cumsum(axis=1)
+        chosen[:, j] = (total < rng.random((S, 1)) * total[:, -1:]).sum(axis=1)
+        i = chosen[:, j]
+        np.minimum(nearest, np.abs(norms - 2 * z.T[i] @ z + norms[i, None]), out=nearest)
+        odds = np.where(power, nearest, nearest > 1e-12)
+    centres = z.T[chosen]
+    variance = nearest.mean(axis=1) / D / 2
+
+    moving = centres[manner == 0]
+    for _ in range(LLOYD if len(moving) else 0):
+        closeness = moving @ z - np.square(moving).sum(axis=-1, keepdims=True) / 2  # (S, K, N)
+        best = closeness.max(axis=1, keepdims=True)
+        member = (closeness == best).astype(np.float64)
+        moving = (member @ z.T + 1e-9 * moving) / (member.sum(axis=-1, keepdims=True) + 1e-9)
+        variance[manner == 0] = (norms - 2 * best[:, 0]).mean(axis=1) / D
+    centres[manner == 0] = moving
+    return centres, np.maximum(variance, 1e-9)
