@@ -148,12 +148,16 @@ class Analysis:
         fit = self.selection.get(k, covariance_type)
         if fit is None:
             raise Refusal("analysis.refuse.not_tried", k=k, type=_type_name(covariance_type))
-        return replace(self, fit=fit)
+        return self if fit is self.fit else replace(self, fit=fit)
 
     def flagging(self, share: float, threshold_from: str = "model") -> "Analysis":
-        """The same analysis with another anomaly threshold. Nothing is refitted."""
+        """The same analysis with another anomaly threshold. Nothing is refitted or rescored."""
         options = replace(self.options, anomaly_share=share, threshold_from=threshold_from)
-        return replace(self, options=options)
+        if options == self.options:
+            return self
+        other = replace(self, options=options)
+        vars(other).update(scored=replace(self.scored, model=other.model), warnings=self.warnings)
+        return other
 
 
 class Progress(NamedTuple):

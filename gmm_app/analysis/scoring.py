@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gmm_app.analysis.model import Model
+from gmm_app.figures.agreement import adjusted_rand_index
 from gmm_app.tables import Table
 from gmm_app.tables import cells as cell
 from gmm_app.tables.table import Rows, some
@@ -130,10 +131,8 @@ class Scored:
             own.append(name)
         return own
 
-    def agreement(self, name: str) -> Agreement:
-        """How the clusters compare with the groups in a column. Rows with no label are ignored."""
-        from sklearn.metrics import adjusted_rand_score
-
+    def groups(self, name: str) -> tuple[tuple[str, ...], Rows]:
+        """A column's labels in order, and which of them each row of X has (N,), or −1 for none."""
         column = self.table.column(name)
         coded = pc.utf8_trim_whitespace(column.cells.take(self.rows)).dictionary_encode()
         words = coded.dictionary
@@ -142,13 +141,19 @@ class Scored:
         real = ~cell.matches(words, r"(?i)^(|n/?a|nan|null|\?|#n/a)$")  # "None" can be a group
         if not real.any():
             raise Refusal("analysis.refuse.no_labels", name=column.name)
-        which = coded.indices.to_numpy()
-        groups, clusters = which[real[which]], self.labels[real[which]]
-        counts = np.zeros((len(words), self.model.k), np.intp)
-        np.add.at(counts, (groups, clusters), 1)
         order = [i for i in pc.sort_indices(words).to_pylist() if real[i]]
-        index = float(adjusted_rand_score(groups, clusters))
-        return Agreement(column.name, index, tuple(words.take(order).to_pylist()), counts[order])
+        places = np.full(len(words), -1)
+        places[order] = range(len(order))
+        return tuple(words.take(order).to_pylist()), places[coded.indices.to_numpy()]
+
+    def agreement(self, name: str) -> Agreement:
+        """How the clusters compare with the groups in a column. Rows with no label are ignored."""
+        labels, groups = self.groups(name)
+        K = self.model.k
+        pairs = (groups * K + self.labels)[groups >= 0]
+        counts = np.bincount(pairs, minlength=len(labels) * K).reshape(-1, K)
+        index = adjusted_rand_index(groups, self.labels)
+        return Agreement(self.table.column(name).name, index, labels, counts)
 
 
 def score_table(model: Model, table: Table) -> Scored:

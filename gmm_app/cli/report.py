@@ -73,27 +73,12 @@ def scored_text(scored: Scored, agreement: Agreement | None) -> str:
 def _text(
     opening: list[str], scored: Scored, notes: Sequence[Message], agreement: Agreement | None
 ) -> str:
-    parts = [[_understood(scored), *opening], _clusters(scored), _rows(scored)]
+    parts = [[str(scored.table.understood), *opening], _clusters(scored), _rows(scored)]
     if agreement:
         parts.append(_agreement(agreement))
     if notes:
         parts.append([t("cli.notes"), *(f"- {note}" for note in notes)])
     return "\n\n".join("\n".join(map(printable, part)) for part in parts)
-
-
-def _understood(scored: Scored) -> str:
-    reading = scored.table.reading
-    header = t("cli.header", row=reading.header_row) if reading.header_row else t("cli.no_header")
-    if reading.separator is None:
-        return t("cli.read_sheet", sheet=reading.sheet, header=header)
-    mark = reading.separator
-    return t(
-        "cli.read_text",
-        encoding=reading.encoding,
-        separator=t(f"tables.separator.{mark}") if len(mark) > 1 else mark,
-        decimal=reading.decimal,
-        header=header,
-    )
 
 
 def _clusters(scored: Scored) -> list[str]:

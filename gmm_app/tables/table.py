@@ -51,6 +51,22 @@ class Table:
         """The columns that can be fitted."""
         return tuple(column.name for column in self.columns if column.kind == "number")
 
+    @property
+    def understood(self) -> Message:
+        """How it was read, in a sentence or two."""
+        reading, mark = self.reading, self.reading.separator
+        row = reading.header_row
+        header = Message("tables.read.header" if row else "tables.read.no_header", row=row)
+        if mark is None:
+            return Message("tables.read.sheet", sheet=reading.sheet, header=header)
+        return Message(
+            "tables.read.text",
+            encoding=reading.encoding,
+            separator=Message(f"tables.separator.{mark}") if len(mark) > 1 else mark,
+            decimal=reading.decimal,
+            header=header,
+        )
+
     def find(self, name: str) -> Column | None:
         """The column of that name or, failing that, the only one alike but for case and spaces."""
         found = [c for c in self.columns if c.name == name]

@@ -1,0 +1,98 @@
+"""What was found, in a sentence and a small table, and a plain account of what was done."""
+
+from collections.abc import Iterable
+from html import escape
+
+import numpy as np
+
+from gmm_app.analysis.fitting import describe
+from gmm_app.figures import markup
+from gmm_app.figures.numbers import fixed
+from gmm_app.lessons.your_data import projections
+from gmm_app.lessons.your_data.pictures import short
+from gmm_app.lessons.your_data.work import File, Result
+from gmm_app.player import Card, Frame
+from gmm_app.tables.table import some
+from gmm_app.text import t
+
+
+def provenance(file: File) -> str:
+    return t("your_data.file.about_sample" if file.is_sample else "data.about.upload")
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.0095 or share == 0 else f"{100 * share:.1g}%"
+
+
+def frame(result: Result) -> Frame:
+    analysis = result.analysis
+    fit, used, read = analysis.fit, len(analysis.X), len(analysis.table)
+    name = short(result.file.name, 40)
+    rows = t(f"your_data.say.{'all' if used == read else 'some'}", used=used, read=read, name=name)
+    how = "given" if result.k else "found" if fit.k > 1 else "single"
+    parts = [t(f"your_data.say.{how}", count=fit.k, rows=rows)]
+    if fit.degenerate:
+        parts.append(t("your_data.say.unsound"))
+    else:
+        if fit.k > 1 and len(analysis.columns) > 1:
+            between, within = projections.spread(analysis.model.mixture)
+            if (ratios := between / within).max() > 0.25:
+                parts.append(
+                    t("your_data.say.differ", name=short(analysis.columns[ratios.argmax()]))
+                )
+        flagged = int(np.count_nonzero(analysis.scored.anomalous))
+        parts.append(t(f"your_data.say.{'flagged' if flagged else 'none_flagged'}", count=flagged))
+        if analysis.warnings:
+            parts.append(t("your_data.say.doubts", count=len(analysis.warnings)))
+    label = t("your_data.file.sample" if result.file.is_sample else "your_data.file.yours")
+    return Frame(0, label, t("your_data.say.gap").join(parts), warning=fit.degenerate)
+
+
+def summary_card(result: Result) -> Card:
+    analysis, agreement = result.analysis, result.agreement
+    head = [t("cli.cluster"), t("cli.size"), t("your_data.clusters.share")]
+    rows = [
+        [markup.badge(p.cluster - 1), f"{p.size:,}", percent(p.size / len(analysis.X))]
+        for p in analysis.scored.profiles
+    ]
+    if agreement:
+        head.append(t("your_data.label.mostly"))
+        for row, counts in zip(rows, agreement.counts.T, strict=True):
+            top = counts.argmax()
+            most = 2 * counts[top] > counts.sum()
+            row.append(escape(short(agreement.labels[top], 14)) if most else "—")
+    html = markup.heading(str(describe(analysis.fit))) + markup.table(head, rows)
+    if agreement:
+        name, index = short(agreement.column, 30), fixed(agreement.adjusted_rand)
+        line = escape(t("your_data.label.brief", name=name, index=index))
+        html += f'<div class="gmm-hint" style="margin-top:.5em">{line}</div>'
+    return Card(html)
+
+
+def bullets(sentences: Iterable[object]) -> str:
+    items = "".join(f"<li>{escape(str(sentence))}</li>" for sentence in sentences)
+    return f'<ul class="gmm-account">{items}</ul>'
+
+
+def note_cards(result: Result) -> list[Card]:
+    analysis = result.analysis
+    fit, tried = analysis.fit, len(analysis.selection.fits)
+    how = "chosen" if fit is analysis.selection.best else "given"
+    done = [
+        t("your_data.done.columns", count=len(analysis.columns), names=some(analysis.columns, 12)),
+        *result.notes,
+        t(
+            f"your_data.done.{how}",
+            tried=tried,
+            model=describe(fit),
+            best=describe(analysis.selection.best),
+            bic=fixed(fit.bic, 1),
+            log_likelihood=fixed(fit.log_likelihood, 1),
+        ),
+    ]
+    cards = [Card(markup.heading(t("your_data.done.title")) + bullets(done))]
+    if analysis.warnings:
+        cards.append(
+            Card(markup.heading("⚠ " + t("your_data.done.doubts")) + bullets(analysis.warnings))
+        )
+    return cards

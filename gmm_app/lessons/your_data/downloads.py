@@ -1,0 +1,75 @@
+"""What a visitor takes away. Nothing is made until its button is pressed."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import PurePath
+
+import streamlit as st
+
+from gmm_app import controls, exports
+from gmm_app.analysis import Scored
+from gmm_app.lessons.your_data.work import File, Result
+from gmm_app.settings import Flag, Number
+from gmm_app.text import escape, language, speaking, t
+
+MOST_SAMPLES = 100_000
+MOST_NUMBERS = 5_000_000
+TYPES = {".csv": "text/csv", ".json": "application/json", ".py": "text/x-python"}
+
+
+def button(name: str, file_name: str, chunks: Callable[[], Iterable[bytes]], hint: str) -> None:
+    code = language.get()
+
+    def content() -> bytes:
+        with speaking(code):  # Streamlit calls this later, on another thread
+            return b"".join(chunks())
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            t(f"your_data.take.{name}"),
+            content,
+            file_name,
+            TYPES[PurePath(file_name).suffix],
+            key=f"take-{name}",
+            on_click="ignore",
+            width=230,
+        )
+        st.caption(escape.markdown(hint))
+
+
+def _named(file: File, ending: str) -> str:
+    stem = re.sub(r"[^\w.-]+", "_", PurePath(file.name).stem).strip("._-")[:60]
+    return f"{stem or 'data'}-{ending}"
+
+
+def semicolons(file: File, scored: Scored) -> bool:
+    """A file with decimal commas came from an Excel that expects them back."""
+    setting = Flag("semicolons", scored.table.reading.decimal == ",", scope=file.id, restarts=False)
+    return controls.toggle(setting, t("your_data.take.semicolons"))
+
+
+def rows(file: File, scored: Scored, commas: bool) -> None:
+    name, hint = _named(file, "clusters.csv"), t("your_data.take.about.rows")
+    button("rows", name, lambda: exports.rows_csv(scored, commas), hint)
+
+
+def draw(result: Result) -> None:
+    analysis, file, model = result.analysis, result.file, result.analysis.model
+    buttons = st.container()
+    most = min(MOST_SAMPLES, MOST_NUMBERS // len(model.columns))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        size = Number("samples", 1000, 1, most, restarts=False)
+        n = controls.number(size, t("your_data.take.sample_size"), step=500, width=230)
+        commas = semicolons(file, analysis.scored)
+    others: dict[str, Callable[[], Iterable[bytes]]] = {
+        "model.json": lambda: [exports.model_json(model)],
+        "trace.csv": lambda: exports.trace_csv(analysis, commas),
+        "samples.csv": lambda: exports.samples_csv(model, n, model.seed, commas),
+        "script.py": lambda: [exports.fit_script(analysis, file.name).encode()],
+    }
+    with buttons:
+        rows(file, analysis.scored, commas)
+        for ending, chunks in others.items():
+            name = PurePath(ending).stem
+            hint = t(f"your_data.take.about.{name}", n=n, file=file.name)
+            button(name, _named(file, ending), chunks, hint)

@@ -1,0 +1,216 @@
+"""The page's settings, and the controls for them. Each file has settings of its own."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from gmm_app import controls
+from gmm_app.analysis import THRESHOLD_SOURCES, Options
+from gmm_app.choosers import LAST_SEED
+from gmm_app.lessons.your_data import work
+from gmm_app.lessons.your_data.work import Desk, Search, Sheet
+from gmm_app.settings import Choice, Flag, Number, Setting
+from gmm_app.tables import ENCODINGS, SEPARATORS, Reading
+from gmm_app.text import escape, t
+from gmm_core.covariance import COVARIANCE_TYPES
+
+AUTO = "auto"
+DECIMALS = {"point": ".", "comma": ","}
+LAST_HEADER_ROW = 100
+LARGEST_K = 20
+LONGEST_CODES = 100  # characters
+SHARES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+SHARE = Choice("share", Options.anomaly_share, SHARES)
+SOURCE = Choice("threshold", Options.threshold_from, THRESHOLD_SOURCES)
+
+
+@dataclass(frozen=True)
+class Codes(Setting[str]):
+    def parse(self, text: str) -> str:
+        if len(text) > LONGEST_CODES:
+            raise ValueError(text)
+        return text
+
+
+@dataclass(frozen=True)
+class Several(Setting[list[int]]):
+    """Some of the options, written as `2,3,5`."""
+
+    options: Sequence[int]
+
+    def parse(self, text: str) -> list[int]:
+        chosen = list(dict.fromkeys(int(part) for part in text.split(",") if part))
+        if not set(chosen) <= set(self.options):
+            raise ValueError(text)
+        return chosen
+
+    def format(self, value: list[int]) -> str:
+        return ",".join(map(str, value))
+
+
+def optional(name: str, options: Sequence[Any], scope: Hashable) -> Choice[Any]:
+    return Choice(name, AUTO, (AUTO, *options), scope=scope)
+
+
+def given(setting: Choice[Any]) -> Any:
+    return None if (value := setting.get()) == AUTO else value
+
+
+def _offer(
+    setting: Choice[Any], key: str, name: Callable[[Any], str] = str, auto: str = "", **widget: Any
+) -> None:
+    auto = auto or t("your_data.auto")
+    controls.select(setting, t(key), lambda v: auto if v == AUTO else name(v), **widget)
+
+
+class ReadingForm:
+    """The overrides for one file. A prefix lets two files have their controls on one page."""
+
+    def __init__(self, desk: Desk, prefix: str = "") -> None:
+        scope, last = desk.file.id, desk.last(work.read)
+        self.sheets = last.table.sheets if last else ()
+        self.sheet = optional(f"{prefix}sheet", range(1, len(self.sheets) + 1), scope)
+        self.separator = optional(f"{prefix}separator", list(SEPARATORS), scope)
+        self.decimal = optional(f"{prefix}decimal", list(DECIMALS), scope)
+        self.header = optional(f"{prefix}header", range(LAST_HEADER_ROW + 1), scope)
+        self.encoding = optional(f"{prefix}encoding", ENCODINGS, scope)
+        self.missing = Codes(f"{prefix}missing", "", scope=scope)
+
+    @property
+    def settings(self) -> list[Setting[Any]]:
+        return [self.sheet, self.separator, self.decimal, self.header, self.encoding, self.missing]
+
+    def value(self, missing: tuple[str, ...] = ()) -> Reading:
+        sheet = given(self.sheet)
+        return Reading(
+            separator=given(self.separator),
+            decimal=DECIMALS.get(self.decimal.get()),
+            header_row=given(self.header),
+            encoding=given(self.encoding),
+            missing=tuple(self.missing.get().split()) or missing,
+            sheet=sheet and self.sheets[sheet - 1],
+        )
+
+    def draw(self) -> None:
+        def row(number: int) -> str:
+            return t("your_data.read.row", row=number) if number else t("your_data.read.no_header")
+
+        with st.container(horizontal=True):
+            if self.sheets:
+                _offer(self.sheet, "your_data.read.sheet", lambda n: self.sheets[n - 1], width=200)
+            else:
+                names = {name: t(f"tables.separator.{name}") for name in SEPARATORS}
+                _offer(self.separator, "your_data.read.separator", names.__getitem__, width=200)
+                _offer(self.encoding, "your_data.read.encoding", width=170)
+            marks = {name: t(f"your_data.read.{name}") for name in DECIMALS}
+            _offer(self.decimal, "your_data.read.decimal", marks.__getitem__, width=170)
+            _offer(self.header, "your_data.read.header", row, width=170)
+            st.text_input(
+                t("your_data.read.missing"),
+                max_chars=LONGEST_CODES,
+                placeholder=t("your_data.read.missing_hint"),
+                width=220,
+                **controls._bound(self.missing),
+            )
+
+
+class ColumnsForm:
+    def __init__(self, sheet: Sheet, prefix: str = "") -> None:
+        self.names, self.choice = sheet.table.names, sheet.choice
+        numbers = {name: number for number, name in enumerate(self.names, 1)}
+        self.setting = Several(
+            f"{prefix}columns",
+            [numbers[name] for name in self.choice.used],
+            [numbers[name] for name in sheet.table.numeric],
+            scope=sheet.scope,
+        )
+
+    def value(self) -> tuple[str, ...] | None:
+        chosen = tuple(self.names[number - 1] for number in sorted(self.setting.get()))
+        return chosen or self.choice.used or None
+
+    def draw(self) -> None:
+        st.multiselect(
+            t("your_data.columns.label"),
+            self.setting.options,
+            format_func=dict(enumerate(self.names, 1)).__getitem__,
+            placeholder=t("your_data.columns.none"),
+            **controls._bound(self.setting),
+        )
+        for note in self.choice.notes:
+            st.caption(escape.markdown(note))
+
+
+class FitForm:
+    """What takes a new search when it changes."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.columns, scope = ColumnsForm(sheet), sheet.file.id
+        most = len(self.columns.value() or ()) - 1
+        self.pca = Choice("pca", 0, range(max(most, 0) + 1), scope=scope)
+        self.standardise = Flag("standardise", False, scope=scope)
+        self.largest = Number("largest", Options.max_k, 1, LARGEST_K, scope=scope)
+        self.seed = Number("fit_seed", 0, 0, LAST_SEED, scope=scope)
+
+    def value(self) -> Options:
+        return Options(
+            columns=self.columns.value(),
+            max_k=self.largest.get(),
+            standardise=self.standardise.get(),
+            pca=self.pca.get() or None,
+            seed=self.seed.get(),
+        )
+
+    def draw(self) -> None:
+        def kept(count: int) -> str:
+            return t("your_data.fit.pca_kept", count=count) if count else t("your_data.fit.no_pca")
+
+        with controls.bar().popover(t("your_data.columns.button"), key="columns"):
+            self.columns.draw()
+            if len(self.pca.options) > 1:
+                hint = t("your_data.fit.standardise_hint")
+                controls.toggle(self.standardise, t("your_data.fit.standardise"), help=hint)
+                controls.select(self.pca, t("your_data.fit.pca"), kept)
+        with controls.more():
+            controls.number(self.largest, t("your_data.fit.largest"))
+            controls.number(self.seed, t("your_data.fit.seed"))
+
+
+class ModelForm:
+    """A choice among the models already fitted, and the column to compare it with."""
+
+    def __init__(self, search: Search) -> None:
+        sheet, analysis = search.sheet, search.analysis
+        self.names, self.flat = sheet.table.names, len(analysis.columns) == 1
+        ks = sorted({fit.k for fit in analysis.selection.fits})
+        self.k = optional("k", ks, sheet.file.id)
+        types = COVARIANCE_TYPES[:2] if self.flat else COVARIANCE_TYPES
+        self.covariance = optional("covariance", types, sheet.file.id)
+        labels = [self.names.index(name) + 1 for name in sheet.choice.labels]
+        self.label = Choice("label", [*labels, 0][0], [*labels, 0], scope=sheet.scope)
+
+    def value(self) -> tuple[int | None, str | None, str | None]:
+        label = self.label.get()
+        return given(self.k), given(self.covariance), self.names[label - 1] if label else None
+
+    def draw(self) -> None:
+        by_bic = t("your_data.fit.by_bic")
+        title, group = ("variances", "variance") if self.flat else ("covariance", "type")
+        with controls.bar():
+            _offer(self.k, "your_data.fit.k", auto=by_bic, width=112)
+        with controls.more():
+            _offer(self.covariance, f"setup.{title}", lambda v: t(f"setup.{group}.{v}"), by_bic)
+
+    def draw_label(self) -> None:
+        names = {0: t("your_data.label.none")} | dict(enumerate(self.names, 1))
+        if len(self.label.options) > 1:
+            controls.select(self.label, t("your_data.label.choose"), names.__getitem__, width=260)
+
+
+def draw_threshold() -> None:
+    with st.container(horizontal=True, gap="large"):
+        controls.steps(SHARE, t("your_data.rows.share"), lambda s: f"{100 * s:g}%", width=260)
+        names = {source: t(f"your_data.rows.source.{source}") for source in SOURCE.options}
+        controls.select(SOURCE, t("your_data.rows.source.label"), names.__getitem__, width=260)

@@ -1,0 +1,166 @@
+"""Take a file in, and say which is on show. A new file replaces the last only once it is fitted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from gmm_app import controls
+from gmm_app.analysis import Model, Options
+from gmm_app.choosers import data_setting
+from gmm_app.datasets import UPLOAD
+from gmm_app.lessons.your_data import forms, sample, work
+from gmm_app.lessons.your_data.forms import ColumnsForm, FitForm, ModelForm, ReadingForm
+from gmm_app.lessons.your_data.work import SAMPLE, Desk, File, Result, Search, Sheet
+from gmm_app.settings import Choice
+from gmm_app.tables import Reading
+from gmm_app.text import Message, Refusal, escape, t
+from gmm_app.visit import visit
+
+MultiPartParser.spool_max_size = 0  # or Streamlit's server puts an upload over 1 MB on disk
+
+STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
+PASTED = "pasted.txt"
+NEW = "new_"  # before the names of a refused file's settings
+# No override can help with these.
+HOPELESS = ("empty", "too_large", "too_large_unpacked", "other_format", "not_workbook", "password")
+
+
+@dataclass
+class Shelf:
+    """A visitor's files. They last as long as the session, whichever page is open."""
+
+    loaded: Desk | None = None
+    waiting: Desk | None = None  # not fitted yet, or refused
+    second: Desk | None = None  # to be scored
+    second_waiting: Desk | None = None
+    model: tuple[str, Model] | None = None  # a saved one to score it with, and its file name
+    model_refused: tuple[str, Message] | None = None
+    lent: Result | None = None  # to the lessons
+    received: int = 0
+
+
+def shelf() -> Shelf:
+    return st.session_state.setdefault("your_data", Shelf())
+
+
+@cache
+def sample_file() -> File:
+    return File(sample.NAME, sample.content(), SAMPLE)
+
+
+def uploader(name: str, label: str, keep: Callable[[File], None], **widget: Any) -> None:
+    """It hands its file over and is empty again, since Streamlit would keep every file sent."""
+    key = f"{name}-{shelf().received}"
+
+    def receive() -> None:
+        if (upload := st.session_state.get(key)) is None:
+            return
+        shelf().received += 1
+        keep(File(upload.name, upload.getvalue()))
+        if context := get_script_run_ctx():
+            manager: Any = context.uploaded_file_mgr
+            manager.remove_file(context.session_id, upload.file_id)
+
+    st.file_uploader(label, key=key, on_change=receive, **widget)
+
+
+def _wait(file: File) -> None:
+    shelf().waiting = Desk(file)
+
+
+def draw_inlets() -> None:
+    key = f"pasted-{shelf().received}"
+
+    def paste() -> None:
+        shelf().received += 1
+        _wait(File(PASTED, st.session_state[key]))
+
+    st.html(f"<style>{STYLE}</style>")
+    with controls.bar():
+        with st.container(key="inlet", width=250):
+            uploader("file", t("your_data.file.label"), _wait)
+        with (
+            st.popover(t("your_data.file.paste"), key=f"paste-{key}"),
+            st.form(f"form-{key}", border=False),
+        ):
+            st.text_area(t("your_data.file.paste_hint"), key=key, height=180)
+            st.form_submit_button(t("your_data.file.paste_go"), on_click=paste, type="primary")
+
+
+def _source() -> Choice[str]:
+    names = (UPLOAD, SAMPLE) if shelf().loaded else (SAMPLE,)
+    return Choice("file", names[0], names)
+
+
+def _admit(desk: Desk) -> None:
+    """Fit the new file. If it is refused, say why and offer the controls that could help."""
+    mine, reading, columns = shelf(), ReadingForm(desk, NEW), None
+    visit().keep_private()
+    try:
+        sheet = desk.do(work.read, desk.file, reading.value())
+        columns = ColumnsForm(sheet, NEW)
+        desk.do(work.search, sheet, Options(columns=columns.value()))
+    except Refusal as refusal:
+        st.error(escape.markdown(t("your_data.file.refused", name=desk.file.name, cause=refusal)))
+        hopeless = refusal.message.key.removeprefix("tables.refuse.") in HOPELESS
+        if hopeless and reading.value() == Reading():
+            mine.waiting = None
+            return
+        with st.expander(t("your_data.file.repair")):
+            ReadingForm(desk, NEW).draw()
+            if columns:
+                columns.draw()
+            st.button(t("your_data.file.discard"), on_click=setattr, args=(mine, "waiting", None))
+        return
+    for kept, chosen in zip(ReadingForm(desk).settings, reading.settings, strict=True):
+        kept.keep(chosen.get())
+    ColumnsForm(sheet).setting.keep(columns.setting.get())
+    mine.loaded, mine.waiting = desk, None
+    _source().set(UPLOAD)
+    data_setting().keep(UPLOAD)
+
+
+def choose_desk() -> Desk:
+    mine = shelf()
+    if mine.waiting:
+        _admit(mine.waiting)
+    if _source().get() == SAMPLE or not mine.loaded:
+        return Desk(sample_file())
+    visit().keep_private()
+    return mine.loaded
+
+
+def draw_source() -> None:
+    if loaded := shelf().loaded:
+        names = {UPLOAD: loaded.file.name, SAMPLE: t("your_data.file.sample")}
+        with controls.more():
+            controls.select(_source(), t("your_data.file.shown"), names.__getitem__)
+
+
+def searched(desk: Desk) -> tuple[Sheet, Search, Message | None]:
+    """The file as last read, and its search. Where the settings fail, the last that worked."""
+    sheet = None
+    try:
+        sheet = desk.do(work.read, desk.file, ReadingForm(desk).value())
+        return sheet, desk.do(work.search, sheet, FitForm(sheet).value()), None
+    except Refusal as refusal:
+        search = desk.last(work.search)
+        if search is None:  # the sample, which has no history
+            plain = desk.do(work.read, desk.file, Reading())
+            search = desk.do(work.search, plain, Options(columns=plain.choice.used))
+        return sheet or search.sheet, search, refusal.message
+
+
+def result_of(desk: Desk, search: Search) -> Result:
+    """A visitor's own becomes the lessons' data."""
+    result, mine = desk.do(work.pick, search, *ModelForm(search).value()), shelf()
+    if desk is mine.loaded and result != mine.lent:
+        visit().upload, mine.lent = result.for_lessons(), result
+        st.session_state.pop("cache", None)  # its keys would keep the earlier data alive
+    return desk.do(work.flag, result, forms.SHARE.get(), forms.SOURCE.get())

@@ -1,0 +1,101 @@
+"""Score a second file, with the model on show or a saved one."""
+
+from functools import partial
+
+import streamlit as st
+
+from gmm_app.analysis import Model, Scored, score_table
+from gmm_app.analysis.fitting import describe
+from gmm_app.exports import load_model
+from gmm_app.figures import markup
+from gmm_app.figures.numbers import fixed
+from gmm_app.lessons.your_data import account, downloads, listings, work
+from gmm_app.lessons.your_data.forms import ReadingForm
+from gmm_app.lessons.your_data.intake import shelf, uploader
+from gmm_app.lessons.your_data.work import Desk, File, Result, Sheet
+from gmm_app.text import Refusal, escape, t
+from gmm_app.visit import visit
+
+NEW = "second_"
+
+
+def _score(sheet: Sheet, model: Model) -> Scored:
+    return work.patiently(lambda: score_table(model, sheet.table), t("your_data.busy.scoring"))
+
+
+def _keep_file(file: File) -> None:
+    shelf().second_waiting = Desk(file)
+
+
+def _keep_model(file: File) -> None:
+    mine = shelf()
+    try:
+        mine.model = file.name, load_model(file.content)
+    except Refusal as refusal:
+        mine.model_refused = file.name, refusal.message
+
+
+def _scored(desk: Desk, model: Model) -> Scored | None:
+    """None if the file is refused, with the cause on the page."""
+    try:
+        sheet = desk.do(work.read, desk.file, ReadingForm(desk, NEW).value(model.missing))
+        return desk.do(_score, sheet, model)
+    except Refusal as refusal:
+        _refuse(desk.file.name, refusal)
+        return None
+
+
+def _refuse(name: str, cause: object) -> None:
+    st.error(escape.markdown(t("your_data.score.refused", name=name, cause=cause)))
+
+
+def draw(result: Result) -> None:
+    mine = shelf()
+    if mine.second or mine.second_waiting or mine.model:
+        visit().keep_private()
+    name, model = mine.model or (result.file.name, result.analysis.model)
+    with st.container(horizontal=True):
+        uploader("second", t("your_data.score.file"), _keep_file, width=380)
+        uploader("model", t("your_data.score.model"), _keep_model, type="json", width=380)
+    if mine.model_refused:
+        _refuse(*mine.model_refused)
+        mine.model_refused = None
+    using = t("your_data.score.using", name=name, model=describe(model), names=model.columns[:12])
+    st.caption(escape.markdown(using))
+    if mine.model:
+        st.button(t("your_data.score.forget"), on_click=partial(setattr, mine, "model", None))
+
+    if mine.second_waiting and _scored(mine.second_waiting, model):
+        mine.second, mine.second_waiting = mine.second_waiting, None
+    if latest := mine.second_waiting or mine.second:
+        with st.expander(escape.markdown(t("your_data.score.reading", name=latest.file.name))):
+            ReadingForm(latest, NEW).draw()
+    if mine.second and (scored := _scored(mine.second, model)):
+        _report(mine.second.file, scored)
+
+
+def _report(file: File, scored: Scored) -> None:
+    model = scored.model
+    lines = [
+        t("your_data.score.done", name=file.name, used=len(scored.rows), read=len(scored.table)),
+        t(
+            "your_data.score.per_row",
+            here=fixed(-scored.scores.mean()),
+            training=fixed(model.log_likelihood / model.rows),
+        ),
+        *scored.notes,
+    ]
+    sizes = markup.table(
+        [t("cli.cluster"), *map(markup.badge, range(model.k))],
+        [
+            [t("cli.size"), *(f"{p.size:,}" for p in scored.profiles)],
+            [
+                t("your_data.clusters.share"),
+                *(account.percent(p.size / len(scored.X)) for p in scored.profiles),
+            ],
+            [t("cli.weight"), *(account.percent(p.weight) for p in scored.profiles)],
+        ],
+    )
+    st.html(f'<div class="gmm-html gmm-listing">{account.bullets(lines)}{sizes}</div>')
+    st.html(listings.strangest(scored))
+    downloads.rows(file, scored, downloads.semicolons(file, scored))

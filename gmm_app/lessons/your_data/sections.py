@@ -1,0 +1,85 @@
+"""Below the picture: links to the lessons, and one section at a time."""
+
+import html
+
+import streamlit as st
+
+from gmm_app import controls
+from gmm_app.cache import cached_by_language
+from gmm_app.datasets import UPLOAD
+from gmm_app.lessons.your_data import downloads, forms, listings, second
+from gmm_app.lessons.your_data.forms import ModelForm, ReadingForm
+from gmm_app.lessons.your_data.intake import sample_file
+from gmm_app.lessons.your_data.work import Desk, Result, Sheet
+from gmm_app.settings import Choice
+from gmm_app.text import escape, t
+
+SECTIONS = ("clusters", "rows", "file", "score", "take")
+SECTION = Choice("section", SECTIONS[0], SECTIONS, restarts=False)
+
+
+def draw(desk: Desk, sheet: Sheet, result: Result, trouble: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        section = controls.segments(
+            SECTION,
+            t("your_data.section.label"),
+            lambda name: t(f"your_data.section.{name}"),
+            label_visibility="collapsed",
+        )
+        file = sample_file()
+        st.download_button(
+            t("your_data.file.get_sample"),
+            lambda: file.content,
+            file.name,
+            "text/csv",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+    match section:
+        case "clusters":
+            st.html(_profiles(result))
+            ModelForm(result.search).draw_label()
+            if result.agreement:
+                st.html(listings.agreement(result.agreement))
+        case "rows":
+            forms.draw_threshold()
+            st.html(_rows(result))
+        case "file":
+            ReadingForm(desk).draw()
+            if trouble:  # the page's own message is out of sight from here
+                st.error(escape.markdown(trouble))
+            st.html(listings.preview(sheet.table, result.analysis.columns))
+        case "score":
+            second.draw(result)
+        case "take":
+            downloads.draw(result)
+    if not result.file.is_sample:
+        st.html(_lessons())
+
+
+@cached_by_language
+def _profiles(result: Result) -> str:
+    return listings.profiles(result.analysis.scored)
+
+
+@cached_by_language
+def _rows(result: Result) -> str:
+    scored = result.analysis.scored
+    return listings.strangest(scored) + (
+        listings.least_certain(scored) if scored.model.k > 1 else ""
+    )
+
+
+def _lessons() -> str:
+    def link(page: str) -> str:
+        title, text = (
+            html.escape(t(f"your_data.lesson.{page}.{key}")) for key in ("title", "text")
+        )
+        return (
+            f'<a class="gmm-link" href="{page}?data={UPLOAD}"><b>{title}</b><span>{text}</span></a>'
+        )
+
+    pages = ("em_1d", "em_2d", "choosing_k", "anomalies")
+    title = f'<h2 class="gmm-section">{t("your_data.lesson.title")}</h2>'
+    return f'{title}<div class="gmm-links">{"".join(map(link, pages))}</div>'

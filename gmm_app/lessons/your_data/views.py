@@ -1,0 +1,87 @@
+"""Which picture is on show, and the controls that it needs."""
+
+from collections.abc import Callable, Sequence
+
+from gmm_app import controls
+from gmm_app.cache import cached_by_language
+from gmm_app.lessons.your_data import account, pictures
+from gmm_app.lessons.your_data.work import Result, Search
+from gmm_app.player import Panel, Show
+from gmm_app.settings import Choice
+from gmm_app.text import t
+
+VIEWS: dict[str, Callable[[Result, Sequence[int]], list[Panel]]] = {
+    "pair": pictures.pair,
+    "pca": pictures.pca,
+    "marginals": pictures.marginals,
+    "parallel": pictures.parallel,
+    "tsne": pictures.tsne,
+    "models": pictures.models,
+}
+AT_ONCE = {"marginals": 6, "parallel": 12}  # columns
+FEWEST_TO_PROJECT = 5  # rows
+FEW_CLUSTERS = 5  # more fill the side column
+
+
+def choose_view(search: Search) -> tuple[str, tuple[int, ...]]:
+    """The view, and the columns that it draws."""
+    N, D = search.analysis.X.shape
+    offered = ["pair", "models"] if D == 1 else list(VIEWS)
+    if D == 2 or N < FEWEST_TO_PROJECT:
+        offered = [view for view in offered if view not in ("pca", "tsne")]
+    names = {view: t(f"your_data.view.{view}") for view in offered}
+    if D == 1:
+        names["pair"] = t("your_data.view.histogram")
+    with controls.bar():
+        setting = Choice("view", "pair", offered)
+        view = controls.select(setting, t("your_data.view.label"), names.__getitem__, width=180)
+        if view in AT_ONCE:
+            return view, _choose_some(search, AT_ONCE[view])
+        if view in ("pair", "models"):
+            return view, _choose_pair(search) if D > 2 else search.telling
+    return view, ()
+
+
+def _choose_pair(search: Search) -> tuple[int, ...]:
+    names = dict(enumerate(search.analysis.columns, 1))
+    chosen: list[int] = []
+    for axis in "xy":
+        free = [number for number in names if number not in chosen]
+        default = next(d + 1 for d in search.telling if d + 1 in free)
+        setting = Choice(axis, default, free, scope=search.scope)
+        chosen.append(
+            controls.select(setting, t(f"data.axis.{axis}"), names.__getitem__, width=160)
+        )
+    return tuple(number - 1 for number in chosen)
+
+
+def _choose_some(search: Search, most: int) -> tuple[int, ...]:
+    D = len(search.analysis.columns)
+    pages = {first: range(first - 1, min(first - 1 + most, D)) for first in range(1, D + 1, most)}
+    if len(pages) == 1:
+        return tuple(range(D))
+    first = controls.select(
+        Choice("from", 1, list(pages), scope=search.scope),
+        t("your_data.view.columns"),
+        lambda first: f"{first}–{pages[first].stop} / {D}",
+        width=160,
+    )
+    return tuple(pages[first])
+
+
+@cached_by_language
+def show(result: Result, view: str, columns: tuple[int, ...]) -> Show:
+    panels, notes = VIEWS[view](result, columns), [account.provenance(result.file)]
+    drawn, rows = len(result.search.drawn), len(result.analysis.X)
+    if view == "marginals":
+        thinned = [t("data.thinned", drawn=drawn, rows=rows)] if drawn < rows else []
+        notes = [t("steps.key.bells"), *thinned, *notes]
+    room = view != "models" and result.analysis.fit.k <= FEW_CLUSTERS
+    return Show(
+        panels,
+        [account.frame(result)],
+        side=[account.summary_card(result), *(pictures.bic_by_k(result) if room else [])],
+        cards=account.note_cards(result),
+        notes=notes,
+        columns=(len(panels) + 1) // 2 if len(panels) > 3 else None,
+    )
