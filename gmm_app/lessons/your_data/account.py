@@ -15,6 +15,9 @@ from gmm_app.player import Card, Frame
 from gmm_app.tables.table import some
 from gmm_app.text import t
 
+MOSTLY = 2 / 3
+CLEAR_DIFFERENCE = 0.25  # variance between the clusters, against that within them
+
 
 def provenance(file: File) -> str:
     return t("your_data.file.about_sample" if file.is_sample else "data.about.upload")
@@ -36,12 +39,15 @@ def frame(result: Result) -> Frame:
     else:
         if fit.k > 1 and len(analysis.columns) > 1:
             between, within = projections.spread(analysis.model.mixture)
-            if (ratios := between / within).max() > 0.25:
+            if (ratios := between / within).max() > CLEAR_DIFFERENCE:
                 parts.append(
                     t("your_data.say.differ", name=short(analysis.columns[ratios.argmax()]))
                 )
         flagged = int(np.count_nonzero(analysis.scored.anomalous))
-        parts.append(t(f"your_data.say.{'flagged' if flagged else 'none_flagged'}", count=flagged))
+        chance = analysis.options.anomaly_share * used
+        about = f"{chance:,.0f}" if chance >= 1 else f"{chance:.1g}"
+        key = "flagged" if flagged else "none_flagged"
+        parts.append(t(f"your_data.say.{key}", count=flagged, about=about))
         if analysis.warnings:
             parts.append(t("your_data.say.doubts", count=len(analysis.warnings)))
     label = t("your_data.file.sample" if result.file.is_sample else "your_data.file.yours")
@@ -59,7 +65,7 @@ def summary_card(result: Result) -> Card:
         head.append(t("your_data.label.mostly"))
         for row, counts in zip(rows, agreement.counts.T, strict=True):
             top = counts.argmax()
-            most = 2 * counts[top] > counts.sum()
+            most = counts[top] > MOSTLY * counts.sum()
             row.append(escape(short(agreement.labels[top], 14)) if most else "—")
     html = markup.heading(str(describe(analysis.fit))) + markup.table(head, rows)
     if agreement:
@@ -79,8 +85,7 @@ def note_cards(result: Result) -> list[Card]:
     fit, tried = analysis.fit, len(analysis.selection.fits)
     how = "chosen" if fit is analysis.selection.best else "given"
     done = [
-        t("your_data.done.columns", count=len(analysis.columns), names=some(analysis.columns, 12)),
-        *result.notes,
+        t("your_data.done.columns", count=len(analysis.columns), names=some(analysis.columns, 20)),
         t(
             f"your_data.done.{how}",
             tried=tried,
@@ -89,6 +94,7 @@ def note_cards(result: Result) -> list[Card]:
             bic=fixed(fit.bic, 1),
             log_likelihood=fixed(fit.log_likelihood, 1),
         ),
+        *result.notes,
     ]
     cards = [Card(markup.heading(t("your_data.done.title")) + bullets(done))]
     if analysis.warnings:

@@ -1,8 +1,8 @@
 """The page's settings, and the controls for them. Each file has settings of its own."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -15,6 +15,8 @@ from gmm_app.settings import Choice, Flag, Number, Setting
 from gmm_app.tables import ENCODINGS, SEPARATORS, Reading
 from gmm_app.text import escape, t
 from gmm_core.covariance import COVARIANCE_TYPES
+
+T = TypeVar("T")
 
 AUTO = "auto"
 DECIMALS = {"point": ".", "comma": ","}
@@ -58,11 +60,23 @@ def given(setting: Choice[Any]) -> Any:
     return None if (value := setting.get()) == AUTO else value
 
 
+def _relabel(setting: Setting[Any], names: Mapping[Any, str]) -> None:
+    """A menu goes on showing its old label, from another file, until its value is set again."""
+    key, seen = controls._bound(setting)["key"], st.session_state.setdefault("labels", {})
+    if seen.get(key) != names:
+        seen[key], st.session_state[key] = names, setting.get()
+
+
+def menu(setting: Choice[T], label: str, names: Mapping[T, str], **widget: Any) -> T:
+    _relabel(setting, names)
+    return controls.select(setting, label, names.__getitem__, **widget)
+
+
 def _offer(
     setting: Choice[Any], key: str, name: Callable[[Any], str] = str, auto: str = "", **widget: Any
 ) -> None:
-    auto = auto or t("your_data.auto")
-    controls.select(setting, t(key), lambda v: auto if v == AUTO else name(v), **widget)
+    names = {AUTO: auto or t("your_data.auto")} | {v: name(v) for v in setting.options[1:]}
+    menu(setting, t(key), names, **widget)
 
 
 class ReadingForm:
@@ -132,10 +146,12 @@ class ColumnsForm:
         return chosen or self.choice.used or None
 
     def draw(self) -> None:
+        names = dict(enumerate(self.names, 1))
+        _relabel(self.setting, names)
         st.multiselect(
             t("your_data.columns.label"),
             self.setting.options,
-            format_func=dict(enumerate(self.names, 1)).__getitem__,
+            format_func=names.__getitem__,
             placeholder=t("your_data.columns.none"),
             **controls._bound(self.setting),
         )
@@ -188,7 +204,7 @@ class ModelForm:
         self.k = optional("k", ks, sheet.file.id)
         types = COVARIANCE_TYPES[:2] if self.flat else COVARIANCE_TYPES
         self.covariance = optional("covariance", types, sheet.file.id)
-        labels = [self.names.index(name) + 1 for name in sheet.choice.labels]
+        labels = [self.names.index(name) + 1 for name in search.labels]
         self.label = Choice("label", [*labels, 0][0], [*labels, 0], scope=sheet.scope)
 
     def value(self) -> tuple[int | None, str | None, str | None]:
@@ -206,7 +222,7 @@ class ModelForm:
     def draw_label(self) -> None:
         names = {0: t("your_data.label.none")} | dict(enumerate(self.names, 1))
         if len(self.label.options) > 1:
-            controls.select(self.label, t("your_data.label.choose"), names.__getitem__, width=260)
+            menu(self.label, t("your_data.label.choose"), names, width=260)
 
 
 def draw_threshold() -> None:

@@ -140,7 +140,7 @@ def draw_source() -> None:
     if loaded := shelf().loaded:
         names = {UPLOAD: loaded.file.name, SAMPLE: t("your_data.file.sample")}
         with controls.more():
-            controls.select(_source(), t("your_data.file.shown"), names.__getitem__)
+            forms.menu(_source(), t("your_data.file.shown"), names)
 
 
 def searched(desk: Desk) -> tuple[Sheet, Search, Message | None]:

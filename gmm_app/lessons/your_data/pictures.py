@@ -35,7 +35,13 @@ def _scene(X: Array, names: Sequence[str], mixture: Mixture | None, k: int) -> S
     data = Data(UPLOAD, None, X, tuple(map(short, names)), k)
     if mixture is None:
         return Scene(data)
-    return Scene(data, mixture.means, peak=float(np.exp(mixture.log_peaks.max())))
+    scene = Scene(data, mixture.means, peak=float(np.exp(mixture.log_peaks.max())))
+    if not scene.flat:  # a little more room, where that lets an ellipse close
+        outlines = np.concatenate(geometry.ellipses(mixture), axis=1)  # (2, points)
+        wanted = np.array([style.padded(values, 0.01) for values in outlines])
+        most = np.array([style.padded(limits, 0.1) for limits in scene.limits])
+        scene.limits = wanted.clip(np.minimum(most, scene.limits), np.maximum(most, scene.limits))
+    return scene
 
 
 def _hover(result: Result, at: Rows, scene: Scene, digits: int) -> dict[str, Any]:
@@ -224,8 +230,4 @@ def models(result: Result, columns: Sequence[int]) -> list[Panel]:
         fit = replace(fit, covariance_type=names[fit.covariance_type])
         fits = tuple(f for f in selection.fits if f.covariance_type in names.values())
         selection = replace(selection, fits=fits)
-    bic = curves.criterion_panel(selection, "bic", [fit], zoom=False)
-    return [
-        replace(bic, caption=f"{bic.caption} {t('your_data.plot.click')}"),
-        *pair(result, columns),
-    ]
+    return [curves.criterion_panel(selection, "bic", [fit], zoom=False), *pair(result, columns)]

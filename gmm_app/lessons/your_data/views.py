@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from gmm_app import controls
 from gmm_app.cache import cached_by_language
-from gmm_app.lessons.your_data import account, pictures
+from gmm_app.lessons.your_data import account, forms, pictures
 from gmm_app.lessons.your_data.work import Result, Search
 from gmm_app.player import Panel, Show
 from gmm_app.settings import Choice
@@ -34,7 +34,7 @@ def choose_view(search: Search) -> tuple[str, tuple[int, ...]]:
         names["pair"] = t("your_data.view.histogram")
     with controls.bar():
         setting = Choice("view", "pair", offered)
-        view = controls.select(setting, t("your_data.view.label"), names.__getitem__, width=180)
+        view = forms.menu(setting, t("your_data.view.label"), names, width=180)
         if view in AT_ONCE:
             return view, _choose_some(search, AT_ONCE[view])
         if view in ("pair", "models"):
@@ -49,9 +49,7 @@ def _choose_pair(search: Search) -> tuple[int, ...]:
         free = [number for number in names if number not in chosen]
         default = next(d + 1 for d in search.telling if d + 1 in free)
         setting = Choice(axis, default, free, scope=search.scope)
-        chosen.append(
-            controls.select(setting, t(f"data.axis.{axis}"), names.__getitem__, width=160)
-        )
+        chosen.append(forms.menu(setting, t(f"data.axis.{axis}"), names, width=160))
     return tuple(number - 1 for number in chosen)
 
 
@@ -60,10 +58,10 @@ def _choose_some(search: Search, most: int) -> tuple[int, ...]:
     pages = {first: range(first - 1, min(first - 1 + most, D)) for first in range(1, D + 1, most)}
     if len(pages) == 1:
         return tuple(range(D))
-    first = controls.select(
+    first = forms.menu(
         Choice("from", 1, list(pages), scope=search.scope),
         t("your_data.view.columns"),
-        lambda first: f"{first}–{pages[first].stop} / {D}",
+        {first: f"{first}–{page.stop} / {D}" for first, page in pages.items()},
         width=160,
     )
     return tuple(pages[first])

@@ -78,6 +78,20 @@ class Search:
         return projections.telling_pair(self.analysis.model.mixture)
 
     @cached_property
+    def labels(self) -> list[str]:
+        """The columns that could hold known groups, those most like the clusters first."""
+        scored, at = self.analysis.scored, self.drawn
+        few = replace(scored, rows=scored.rows[at], labels=scored.labels[at])
+
+        def likeness(name: str) -> float:
+            try:
+                return round(few.agreement(name).adjusted_rand, 1)
+            except Refusal:
+                return -1
+
+        return sorted(self.sheet.choice.labels, key=likeness, reverse=True)
+
+    @cached_property
     def embedding(self) -> tuple[Rows, Array]:
         """Some positions in X, and where t-SNE puts them."""
         at = spread_out(len(self.analysis.X), MOST_EMBEDDED)
@@ -104,8 +118,7 @@ class Result:
     def notes(self) -> tuple[Message, ...]:
         """What was done. The analysis was given its columns, so it cannot say why."""
         analysis, choice = self.analysis, self.search.sheet.choice
-        reasons = {n: "label" if n == self.label else why for n, why in choice.left_out.items()}
-        left_out = {name: why for name, why in reasons.items() if name not in analysis.columns}
+        left_out = {n: why for n, why in choice.left_out.items() if n not in analysis.columns}
         columns = replace(choice, left_out=left_out).notes
         return (*analysis.scored.notes, *columns, *analysis.method_notes, *self.label_notes)
 
