@@ -54,6 +54,13 @@ class Board:
     def is_wide(self, model: Model) -> bool:
         return self.cost(model) > WIDE * max(1, self.n / SAMPLE)
 
+    def is_outsider(self, model: Model) -> bool:
+        """Whether the model's fit is far behind the leader's, or behind it with a far larger K."""
+        if model not in self.best:
+            return False
+        leader = self.ranked()[0]
+        return model[1] > leader[1] + 2 or self.bic(model) > self.bic(leader) + 60 + self.n / 8
+
     def is_hopeless(self, model: Model) -> bool:
         """Whether the model is slow to fit, and BIC has been getting worse on the way to it."""
         t, k = model

@@ -20,7 +20,7 @@ from gmm_core.mixture import Mixture
 from gmm_core.outliers import gross_outliers
 from gmm_core.problem import Work
 from gmm_core.proposals import Draft, as_starts
-from gmm_core.race import Runs, climb, race
+from gmm_core.race import SAME, Runs, climb, race
 from gmm_core.soundness import points_needed
 from gmm_core.views import Views
 
@@ -81,7 +81,7 @@ class Search:
     def _sweep(self, end: float) -> Work[None]:
         board = self.board
         possible = [(t, k) for t, k in self.models if board.problems[t].can_hold(k)]
-        possible.sort(key=lambda model: -COVARIANCE_TYPES.index(model[0]))  # simplest type first
+        possible.sort(key=lambda m: (m[1], -COVARIANCE_TYPES.index(m[0])))  # simplest first
         models = possible or [min(self.models, key=board.penalty)]
         for i, model in enumerate(models):
             if not board.is_hopeless(model):
@@ -93,12 +93,15 @@ class Search:
         simpler = [m for m in board.ranked() if m[1] == k > 1 and board.bic(m) < np.inf][:1]
         thrifty = k == 1 or (board.is_wide(model) and simpler)
         count = min(board.afford(model, 2e-4, 6, 12), board.afford(model, 0.01, 2, 12))
+        cuts = min(k - 1, board.afford(model, 0.005, 1, 4))
+        rounds = 3
+        if board.is_outsider((t, k - 1)):
+            count, cuts, rounds = min(count, 3), min(cuts, 2), 2
         drafts = [self.views.fresh(k, 1 if thrifty else count, t, rng)]
         drafts += [Draft.of(board.best[m].mixture) for m in simpler]
         if (t, k - 1) in board.best and not thrifty:
-            cuts = min(k - 1, board.afford(model, 0.005, 1, 4))
             drafts += yield from self._grown((t, k - 1), cuts, 1, rng)
-        heats = [(count, 1), (1, 3)] if board.is_wide(model) else [(count, 3), (1, 15)]
+        heats = [(count, 1), (1, 3)] if board.is_wide(model) else [(count, rounds), (1, 15)]
         yield from self._trial(model, drafts, heats, ROUGH * board.n)
 
     def _trial(
@@ -147,8 +150,15 @@ class Search:
             margin = CLOSE + board.penalty(leader) / 40  # a fit with many parameters is rougher
             close = [m for m in others[:2] if board.bic(m) < board.bic(leader) + margin]
             leaders = [leader, *close] if self.stage == 0 else [leader]
+            # Where most starts end degenerate, a few may well have missed a sound fit.
+            more = leader[0], leader[1] + 1
+            unproven = more in board.best and board.bic(more) == np.inf and board.is_cheap(more)
+            contenders = [*leaders, more] if unproven else leaders
             champions = {t: (t, k) for t, k in reversed(ranked)}.values()
-            lenders = [leader, *filter(board.is_cheap, champions)]
+            lenders = [
+                leader,
+                *(m for m in champions if board.is_cheap(m) and not board.is_outsider(m)),
+            ]
             risen = [m for m in lenders if m not in lent or board.best[m].standing > lent[m]]
 
             if model := next(iter(risen), None):
@@ -157,7 +167,7 @@ class Search:
                 soundness, log_likelihood = board.best[model].standing
                 lent[model] = soundness, log_likelihood + 1
                 yield from self._lend(model)
-            elif model := next((m for m in leaders if m not in searched), None):
+            elif model := next((m for m in contenders if m not in searched), None):
                 searched.append(model)
                 yield from self._deepen(model)
             elif model := next((m for m in leaders if settled.get(m) is not board.best[m]), None):
@@ -213,12 +223,20 @@ class Search:
             drafts = [self.views.fresh(k, count, t, rng)]
             yield from self._trial(model, drafts, heats, ROUGH * board.n / 50)
         patience = (4 if self.alone else 2) if board.is_cheap(model) else 1
+        if self._is_agreed(model) and not self.alone:
+            patience = 1
         failures = 0
         for _ in range(min(2 * k, 16) + 4 * patience):
             drafts = yield from self._moves(model, rng)
             failures = 0 if (yield from board.challenge(model, *drafts)) else failures + 1
             if failures == patience:
                 return
+
+    def _is_agreed(self, model: Model) -> bool:
+        """Whether a good share of the starts went straight to the best fit."""
+        top = self.board.best[model].log_likelihood[0]
+        there = np.abs(self.trials.get(model, np.zeros(0)) - top) < SAME
+        return bool(there.sum() >= max(5, len(there) / 4))
 
     def _moves(self, model: Model, rng: Generator) -> Work[list[Draft]]:
         """Starts near the model's fit. Most join two components and add one somewhere else."""
