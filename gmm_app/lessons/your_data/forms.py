@@ -185,11 +185,11 @@ class FitForm:
 
         with controls.bar().popover(t("your_data.columns.button"), key="columns"):
             self.columns.draw()
+        with controls.more():
             if len(self.pca.options) > 1:
                 hint = t("your_data.fit.standardise_hint")
                 controls.toggle(self.standardise, t("your_data.fit.standardise"), help=hint)
                 controls.select(self.pca, t("your_data.fit.pca"), kept)
-        with controls.more():
             controls.number(self.largest, t("your_data.fit.largest"))
             controls.number(self.seed, t("your_data.fit.seed"))
 

@@ -131,6 +131,9 @@ def choose_desk() -> Desk:
     if mine.waiting:
         _admit(mine.waiting)
     if _source().get() == SAMPLE or not mine.loaded:
+        if mine.loaded:
+            back = escape.markdown(t("your_data.file.back", name=mine.loaded.file.name))
+            st.button(back, key="back", on_click=_source().set, args=(UPLOAD,), type="tertiary")
         return Desk(sample_file())
     visit().keep_private()
     return mine.loaded

@@ -37,7 +37,7 @@ def _scene(X: Array, names: Sequence[str], mixture: Mixture | None, k: int) -> S
         return Scene(data)
     scene = Scene(data, mixture.means, peak=float(np.exp(mixture.log_peaks.max())))
     if not scene.flat:  # a little more room, where that lets an ellipse close
-        outlines = np.concatenate(geometry.ellipses(mixture), axis=1)  # (2, points)
+        outlines: Array = np.concatenate(geometry.ellipses(mixture), axis=1)  # (2, points)
         wanted = np.array([style.padded(values, 0.01) for values in outlines])
         most = np.array([style.padded(limits, 0.1) for limits in scene.limits])
         scene.limits = wanted.clip(np.minimum(most, scene.limits), np.maximum(most, scene.limits))
@@ -101,7 +101,7 @@ def _curves(scene: Scene, mixture: Mixture, r: Array) -> list[Line]:
 def _seen_in(result: Result, columns: Sequence[int]) -> tuple[Scene, Mixture]:
     analysis, columns = result.analysis, list(columns)
     mixture = analysis.model.mixture.marginal(columns)
-    X = analysis.X[np.ix_(result.search.drawn, columns)]
+    X = analysis.X[result.search.drawn[:, None], columns]
     return _scene(X, [analysis.columns[d] for d in columns], mixture, mixture.k), mixture
 
 
@@ -163,7 +163,7 @@ def parallel(result: Result, columns: Sequence[int]) -> list[Panel]:
     )
     centre, sd = mixture.weights @ mixture.means, np.sqrt(sum(projections.spread(mixture)))
     at = spread_out(len(analysis.X), MOST_LINES)
-    Z, means = (analysis.X[np.ix_(at, columns)] - centre) / sd, (mixture.means - centre) / sd
+    Z, means = (analysis.X[at[:, None], columns] - centre) / sd, (mixture.means - centre) / sd
     x = np.arange(len(columns), dtype=float)
 
     def rows(k: int) -> Line:

@@ -213,6 +213,7 @@ class Desk:
             self.refused[stage] = args, refusal.message
             raise
         self.made[stage] = args, value
+        self.refused.pop(stage, None)
         return value
 
     def last(self, stage: Callable[..., T]) -> T | None:
