@@ -94,6 +94,11 @@ def _current() -> Cache:
     return shared
 
 
+def forget_private() -> None:
+    """Free what was computed from the visitor's upload."""
+    st.session_state.pop("cache", None)
+
+
 def cached(function: Callable[P, T]) -> Callable[P, T]:
     """For numbers. Arguments must be hashable; the result must pickle, and never be changed."""
 

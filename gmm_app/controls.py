@@ -69,8 +69,12 @@ def select(
     **widget: Any,
 ) -> T:
     names = {option: name(option) for option in setting.options}
+    bound = _bound(setting, then)
+    # The browser holds the chosen option as its name, so it must be told when the names change.
+    if st.session_state.get(seen := f"names-{bound['key']}") != names:
+        st.session_state[seen], st.session_state[bound["key"]] = names, setting.get()
     widget = {"filter_mode": None, **widget}  # no typing, so a phone keeps its keyboard down
-    st.selectbox(label, names, format_func=names.__getitem__, **_bound(setting, then), **widget)
+    st.selectbox(label, names, format_func=names.__getitem__, **bound, **widget)
     return setting.get()
 
 

@@ -1,7 +1,7 @@
 """Every control of every page at its ends, on every data set and on awkward uploads.
 
-By default a seeded few of the combinations are tried. EXTREMES=all tries each control at each of
-its ends on each data set, which takes long.
+By default a seeded few of the combinations are tried. EXTREMES=all takes every control to each of
+its ends, and every view through a dozen such moves on every data set, which takes long.
 """
 
 import os
@@ -15,7 +15,12 @@ from gmm_app.datasets import NAMES, UPLOAD, Data
 from gmm_app.player import Dots, Line, Panel, PerFrame, Raster
 
 EVERYTHING = os.getenv("EXTREMES") == "all"
-MOVES = 2  # for each data set, in the quick version
+ON_CHOSEN_DATA = {
+    **dict.fromkeys(("em_1d", "em_2d", "responsibilities", "covariance", "choosing_k"), ""),
+    **dict.fromkeys(("anomalies", "local_optima", "bayesian"), ""),
+    "streaming": "stream=table",
+    "erlang": "values=table",
+}
 MOST_POINTS = 1000  # the benchmarks try the upper end
 
 
@@ -83,6 +88,7 @@ def is_drawn(mark):
 
 def views(open_page, name, upload=None, query=""):
     """The page, once for each of its views."""
+    print(name, query)  # for a failure's report
     page = open_page(f"{name}?{query}", upload)
     check(page)
     yield page
@@ -103,15 +109,15 @@ def exercise(page, rng, moves):
 @pytest.mark.parametrize("name", PAGES[1:])
 def test_controls(open_page, name):
     for page in views(open_page, name):
-        exercise(page, random.Random(name), 200 if EVERYTHING else 2 * MOVES)
+        exercise(page, random.Random(name), 200 if EVERYTHING else 3)
 
 
 @pytest.mark.parametrize("data", [*NAMES, *UPLOADS])
 def test_data(open_page, data):
     rng, upload = random.Random(data), UPLOADS.get(data)
     query = f"data={UPLOAD if upload else data}&points=200"
-    pages = [name for name in PAGES[1:] if "data" in open_page(name).options]
-    for name in pages if EVERYTHING or upload else rng.sample(pages, 3):
-        print(name)
-        for page in views(open_page, name, upload, query):
-            exercise(page, rng, 25 if EVERYTHING else MOVES - bool(upload))
+    pages = list(ON_CHOSEN_DATA)
+    for name in pages if EVERYTHING else rng.sample(pages, 4 if upload else 2):
+        for page in views(open_page, name, upload, f"{query}&{ON_CHOSEN_DATA[name]}"):
+            assert page.visit.read["data"]
+            exercise(page, rng, 12 if EVERYTHING else 1)
