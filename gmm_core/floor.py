@@ -59,6 +59,9 @@ def above_floor(weights: Array, means: Array, covariances: Array, floor: Array) 
         floored = (diagonal(covariances) / floor).min(axis=-1) < 1
         raised = diagonal_matrices(np.maximum(diagonal(covariances), floor), means.shape[-1])
     else:
+        # In an empty component, a tiny column's variance can underflow before its covariances do.
+        varies = diagonal(covariances) > 0
+        covariances = covariances * (varies[..., :, None] & varies[..., None, :])
         unit = np.sqrt(floor[..., :, None]) * np.sqrt(floor[..., None, :])
         values, vectors = np.linalg.eigh(covariances / unit)
         floored = values[..., 0] < 1

@@ -13,7 +13,7 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from gmm_core import DataError, em_steps, fit, select, select_steps, selection
+from gmm_core import DataError, Mixture, em_steps, fit, select, select_steps, selection
 from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.diagnostics import diagnose
 
@@ -271,3 +271,9 @@ class TestLargeData:
         X, truth = groups(300, 80, 3, 0)
         result = select(X)
         assert finds(result.best, X, truth) and result.get(10, "full") is None
+
+
+def test_an_empty_component_in_extreme_units():
+    X = np.random.default_rng(0).normal(size=(50, 2)) * [1e-115, 1e7]
+    start = Mixture([0.5, 0.5], [[0, 0], [0, 1e10]], [np.diag([1e-230, 1e14])] * 2)
+    assert list(em_steps(X, start, max_iter=2))[-1].collapsed == (1,)
