@@ -1,6 +1,7 @@
 """What every page has: navigation, language, title, notices, and the lesson's text below."""
 
 import importlib.util
+import logging
 import secrets
 import sys
 from functools import cache, partial
@@ -50,6 +51,8 @@ def run() -> None:
             script.render()
         except (Refusal, DataError) as error:
             st.error(escape.markdown(cause(error)))
+        except Exception:
+            _own_up()
     for notice in me.notices:
         notices.warning(escape.markdown(notice))
     me.link, me.notices = None, []
@@ -57,6 +60,12 @@ def run() -> None:
     with st.container(key="address"):
         _tell_browser()
     lesson.text(page, getattr(script, "CODE", {}))
+
+
+def _own_up() -> None:
+    """A fault of ours: the traceback is for the host's log, and the controls stay usable."""
+    logging.getLogger("gmm_lab").exception("The page %s failed", visit().page)
+    st.error(t("shell.fault"))
 
 
 def _browser_language() -> str:

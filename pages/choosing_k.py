@@ -71,6 +71,8 @@ def show(data: Data, largest: int, covariance_type: str, view: str, rival: str, 
     if covariance_type == BEST:
         covariance_type = selection.best.covariance_type
     fits = [fit for fit in selection.fits if fit.covariance_type == covariance_type]
+    if not fits:
+        raise Refusal("choosing_k.too_few_rows", rows=data.n)
     if view == "curves":
         plots = [curves.criterion_panel(selection, name, fits, zoom) for name in ("bic", rival)]
     else:

@@ -1,9 +1,10 @@
+import sys
 from urllib.parse import parse_qsl
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gmm_app import SITE, controls
+from gmm_app import SITE, controls, shell
 from gmm_app.player import component
 from gmm_app.settings import Choice
 from gmm_app.visit import Visit
@@ -29,6 +30,8 @@ class Page:
                 self.options[setting.name] = list(setting.options)
             return BOUND(setting, then)
 
+        self.faults = []
+        monkeypatch.setattr(shell, "_own_up", lambda: self.faults.append(sys.exception()))
         monkeypatch.setattr(component, "_draw", draw)
         monkeypatch.setattr(controls, "_bound", bound)
         self.visit = Visit(upload=upload)
@@ -49,7 +52,9 @@ class Page:
         self.shows.clear()
         self.options.clear()
         self.app.run()
-        assert not self.app.exception, self.app.exception[0].stack_trace
+        if self.faults:
+            raise self.faults[0]
+        assert not self.app.exception
         return self
 
     def widget(self, name):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gmm_app import datasets
-from gmm_app.datasets import Data
+from gmm_app.datasets import UPLOAD, Data
 from gmm_app.figures.agreement import adjusted_rand_index
 from gmm_app.lessons.choosing_k import curves, picture
 from gmm_core import select
@@ -97,3 +97,8 @@ def test_a_columns_name_stays_text(open_page):
     upload = Data("upload", 3, X, ("a", "<img src=x>"), 2)
     card = open_page("choosing_k?data=upload&largest=2", upload).show.cards[1].html.values[0]
     assert "&lt;img src=x&gt;" in card and "<img" not in card
+
+
+def test_a_type_that_two_rows_cannot_fit_is_refused_by_name(open_page):
+    two = Data(UPLOAD, "two rows", np.array([[0.0, 1], [2, 5]]), ("a", "b"), 2)
+    assert "too few" in open_page("choosing_k?data=upload&type=full", two).errors[0]
