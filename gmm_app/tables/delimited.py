@@ -22,6 +22,8 @@ BLOCK = MAX_LINE  # characters
 # With ASCII among them, the library stops at UTF-8 wherever that reads well.
 CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
 ENCODING_NAMES = {"cp1252": "windows-1252", "ascii": "utf-8"}
+STRETCHES, STRETCH = 20, 512  # it judges so many stretches of so many bytes
+NUMBERS = re.compile(rb"(?<![\x80-\xff])\d[\t\r\n -@]{3,}")
 # How readily each separator is believed, where several would give numbers.
 PRIORS = {"comma": 0.95, "spaces": 0.7, "aligned": 0.69, "none": 0.65}
 TRIAL_LINES, TRIAL_CELLS = 120, 40
@@ -30,7 +32,9 @@ TRIAL_LINES, TRIAL_CELLS = 120, 40
 def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple[Grid, str, str]:
     """The cells, the separator and the encoding."""
     if encoding is None:
-        match = charset_normalizer.from_bytes(data, cp_isolation=CANDIDATES).best()
+        match = charset_normalizer.from_bytes(
+            _words_first(data), steps=STRETCHES, chunk_size=STRETCH, cp_isolation=CANDIDATES
+        ).best()
         if match is None:
             raise Refusal("tables.refuse.binary")
         encoding = ENCODING_NAMES.get(match.encoding, match.encoding)
@@ -55,6 +59,17 @@ def read_text(data: bytes, separator: str | None, encoding: str | None) -> tuple
         return gather(_blocks(lines, stream, separator)), separator, encoding
     except UnicodeError:
         raise Refusal("tables.refuse.wrong_encoding", encoding=encoding) from None
+
+
+def _words_first(data: bytes) -> bytes:
+    """The library is made for prose, and weighs a language only after some dozens of letters.
+
+    So the few words that are not ASCII go first, repeated. The spaces make a short file up to
+    the full number of stretches, so that one odd name cannot count against it more than in a long.
+    """
+    words = dict.fromkeys(NUMBERS.split(data[:65_536])[:-1])
+    said = b"".join(word + b" " for word in words if not word.isascii())
+    return b"".join([16 * said, data, b" " * (STRETCHES * STRETCH + 2)])
 
 
 def _next_lines(stream: io.TextIOWrapper) -> list[str]:

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -148,12 +149,30 @@ def test_what_was_understood_reads_the_same_as_an_override(layout):
         ("utf-8-sig", ("Größe", "体重")),
         ("utf-16", ("Größe", "体重")),
         ("cp1252", ("Größe µm", "durée")),
+        ("utf-8", ("CO₂", "€")),
+        ("utf-16-le", ("Größe", "体重")),
+        ("cp1252", ("T °C", "x")),
+        ("cp1252", ("año", "peso")),
+        ("gbk", ("身高", "体重")),
         ("gbk", ("身高（厘米）", "体重（公斤）")),
         ("big5", ("身高（公分）", "體重（公斤）")),
     ],
 )
-def test_encodings(encoding, names):
-    assert read_table((",".join(names) + "\n" + lines()).encode(encoding)).names == names
+@pytest.mark.parametrize("repeats", [1, 5, 200])
+def test_encodings(encoding, names, repeats):
+    text = ",".join(names) + "\n" + repeats * lines()
+    assert read_table(text.encode(encoding)).names == names
+
+
+def test_a_workbook_in_the_old_excel_format():
+    data = Path(__file__).with_name("old-format.xls").read_bytes()  # written with xlwt
+    table = read_table(data)
+    assert (table.reading.sheet, table.names) == ("Größen", ("day", "height", "体重"))
+    assert table.column("day").kind == "date"
+    assert table.matrix(table.numeric)[0].tolist() == [
+        [150.5 + i * i % 17, 50 + i * 7 % 13] for i in range(12)
+    ]
+    assert "damaged" in refusal(data[:3000])
 
 
 def test_a_guessed_legacy_encoding_is_named_and_can_be_overridden():

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -166,4 +167,5 @@ def result_of(desk: Desk, search: Search) -> Result:
     if desk is mine.loaded and result != mine.lent:
         visit().upload, mine.lent = result.for_lessons(), result
         st.session_state.pop("cache", None)  # its keys would keep the earlier data alive
+        pa.default_memory_pool().release_unused()
     return desk.do(work.flag, result, forms.SHARE.get(), forms.SOURCE.get())

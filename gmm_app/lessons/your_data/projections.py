@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from gmm_app.analysis import Space
 from gmm_core import Mixture
@@ -47,4 +48,5 @@ def tsne(X: Array) -> Array:
 
     Z = Space.of(X, standardise=True).into(X)
     embedding = TSNE(perplexity=min(30, (len(X) - 1) / 3), max_iter=500, random_state=0)
-    return np.asarray(embedding.fit_transform(Z), float)
+    with threadpool_limits(1, "openmp"):  # more threads only spin, on a server that is shared
+        return np.asarray(embedding.fit_transform(Z), float)

@@ -1,0 +1,67 @@
+import csv
+
+from playwright.sync_api import expect
+
+from benchmarks import harness
+
+NAMES = ["cost $a$ <b>x</b>", "**weight** %{y}"]
+
+
+def upload(page, file, name):
+    page.locator("input[type=file]").first.set_input_files(file)
+    expect(page.locator(".gmm-sentence")).to_contain_text(name, timeout=60_000)
+    harness.settled(page)
+
+
+def test_upload_read_the_result_and_download_the_rows(visit, cases):
+    page = visit("your_data")
+    upload(page, cases / "three-blobs.csv", "3 clusters in the 300 rows of three-blobs.csv")
+    page.get_by_text("Download results").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Rows with clusters").click()
+    assert download.value.suggested_filename == "three-blobs-clusters.csv"
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert len(rows) == 300 and len({(row["truth"], row["cluster"]) for row in rows}) == 3
+    assert "?" not in page.url
+
+    page.get_by_role("link", name="EM against K-means").click()
+    expect(page.locator(harness.PLAYER)).to_contain_text("your upload")
+    page.go_back()
+    page.get_by_text("中文").click()
+    expect(page.locator(".gmm-sentence")).to_contain_text("three-blobs.csv 的 300 行")
+
+
+def test_markup_in_names_stays_text_everywhere(visit, cases):
+    def view(name):
+        page.get_by_role("combobox", name="View").click()
+        page.get_by_role("option", name=name).click()
+
+    def has_names(selector):
+        for name in NAMES:
+            expect(page.locator(selector).filter(has_text=name).first).to_be_visible()
+
+    page, content = visit("your_data"), (cases / "markup-in-text.csv").read_text("utf-8")
+    header, *lines = content.splitlines()  # a third measurement brings the menus of columns
+    lines = [f"{header},z", *(f"{line},{n * 37 % 101 / 10}" for n, line in enumerate(lines))]
+    file = {"name": "*a* <i>.csv", "mimeType": "text/csv", "buffer": "\n".join(lines).encode()}
+    upload(page, file, "*a* <i>.csv")
+
+    for selector in (".xtitle, .ytitle", ".gmm-account", ".gmm-listing th"):
+        has_names(selector)
+    menus = [page.get_by_role("combobox", name=axis) for axis in ("Across", "Up")]
+    assert {menu.input_value() for menu in menus} == set(NAMES)
+    box = page.locator(".gmm-area > svg").nth(1).locator("text").first.bounding_box()
+    page.mouse.move(box["x"] - 12, box["y"] + 16, steps=3)  # beside a mean, among its rows
+    has_names(".hovertext")
+    page.get_by_role("button", name="Columns").click()
+    has_names("[data-testid=stMultiSelect]")
+    page.get_by_role("button", name="Columns").click()
+
+    view("Each column")
+    has_names(".gmm-title")
+    view("Parallel coordinates")
+    has_names(".xtick")
+    for section, title in (("Strange and", "The strangest"), ("How the file", "The first rows")):
+        page.get_by_text(section).click()
+        has_names(f".gmm-listing:has-text('{title}')")
+    expect(page.get_by_role("cell", name="=1+1")).to_be_visible()
