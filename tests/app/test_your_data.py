@@ -153,7 +153,7 @@ def test_a_bad_file_gives_its_cause_and_the_last_one_stays(mine, content, cause)
 
 
 def test_a_refused_file_can_be_repaired(mine):
-    upload(mine, csv(np.abs(X), "a,b").replace(b".", b","), "split.csv")
+    upload(mine, csv(np.abs(X[:, :2]), "a,b").replace(b".", b","), "split.csv")
     assert "set the header row" in mine.errors[0]
     mine.set("new_header", 1).set("section", "file")
     assert "split.csv" in sentence(mine) and mine.widget("header").value == 1
@@ -190,7 +190,7 @@ def test_pasted_cells(open_page):
 
 
 def test_a_replaced_file_is_freed_at_once(mine):
-    mine.set("view", "pca").set("section", "take")
+    mine.set("view", "pca").set("section", "rows")
     analysis = result(mine).analysis
     held = [weakref.ref(part) for part in (analysis.table, analysis.X, result(mine).file)]
     del analysis

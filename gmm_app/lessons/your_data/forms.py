@@ -60,15 +60,7 @@ def given(setting: Choice[Any]) -> Any:
     return None if (value := setting.get()) == AUTO else value
 
 
-def _relabel(setting: Setting[Any], names: Mapping[Any, str]) -> None:
-    """A menu goes on showing its old label, from another file, until its value is set again."""
-    key, seen = controls._bound(setting)["key"], st.session_state.setdefault("labels", {})
-    if seen.get(key) != names:
-        seen[key], st.session_state[key] = names, setting.get()
-
-
 def menu(setting: Choice[T], label: str, names: Mapping[T, str], **widget: Any) -> T:
-    _relabel(setting, names)
     return controls.select(setting, label, names.__getitem__, **widget)
 
 
@@ -147,13 +139,15 @@ class ColumnsForm:
 
     def draw(self) -> None:
         names = dict(enumerate(self.names, 1))
-        _relabel(self.setting, names)
+        bound = controls._bound(self.setting)
+        if st.session_state.get(seen := f"names-{bound['key']}") != names:  # as in controls.select
+            st.session_state[seen], st.session_state[bound["key"]] = names, self.setting.get()
         st.multiselect(
             t("your_data.columns.label"),
             self.setting.options,
             format_func=names.__getitem__,
             placeholder=t("your_data.columns.none"),
-            **controls._bound(self.setting),
+            **bound,
         )
         for note in self.choice.notes:
             st.caption(escape.markdown(note))

@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gmm_app import controls
 from gmm_app.analysis import Model, Options
+from gmm_app.cache import forget_private
 from gmm_app.choosers import data_setting
 from gmm_app.datasets import UPLOAD
 from gmm_app.lessons.your_data import forms, sample, work
@@ -22,8 +22,6 @@ from gmm_app.settings import Choice
 from gmm_app.tables import Reading
 from gmm_app.text import Message, Refusal, escape, t
 from gmm_app.visit import visit
-
-MultiPartParser.spool_max_size = 0  # or Streamlit's server puts an upload over 1 MB on disk
 
 STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
 PASTED = "pasted.txt"
@@ -166,6 +164,6 @@ def result_of(desk: Desk, search: Search) -> Result:
     result, mine = desk.do(work.pick, search, *ModelForm(search).value()), shelf()
     if desk is mine.loaded and result != mine.lent:
         visit().upload, mine.lent = result.for_lessons(), result
-        st.session_state.pop("cache", None)  # its keys would keep the earlier data alive
+        forget_private()  # its keys would keep the earlier data alive
         pa.default_memory_pool().release_unused()
     return desk.do(work.flag, result, forms.SHARE.get(), forms.SOURCE.get())
