@@ -15,6 +15,7 @@ from gmm_app.player import Card, Frame
 from gmm_app.tables.table import some
 from gmm_app.text import t
 
+LISTED = 15  # columns
 MOSTLY = 2 / 3
 CLEAR_DIFFERENCE = 0.25  # variance between the clusters, against that within them
 
@@ -85,7 +86,11 @@ def note_cards(result: Result) -> list[Card]:
     fit, tried = analysis.fit, len(analysis.selection.fits)
     how = "chosen" if fit is analysis.selection.best else "given"
     done = [
-        t("your_data.done.columns", count=len(analysis.columns), names=some(analysis.columns, 20)),
+        t(
+            "your_data.done.columns",
+            count=len(analysis.columns),
+            names=some(analysis.columns, LISTED),
+        ),
         t(
             f"your_data.done.{how}",
             tried=tried,

@@ -28,7 +28,9 @@ LONGEST_NAME = 60
 
 
 def short(text: str, most: int = LONGEST_NAME) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Long names often differ only at their ends, so the middle goes."""
+    tail = most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
 def _scene(X: Array, names: Sequence[str], mixture: Mixture | None, k: int) -> Scene:
