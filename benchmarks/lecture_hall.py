@@ -98,6 +98,24 @@ class Hall:
             await asyncio.sleep(1)
 
 
+async def abandon(server: Server) -> tuple[float, float]:
+    """Processor seconds of a long fit: when it is waited for, and after its visitor has left."""
+
+    def used() -> float:
+        return float(sum(psutil.Process(server.pid).cpu_times()[:2]))
+
+    query, before = "points=100000&k=10&start_seed={}", used()
+    async with visiting(server.url, "em_2d") as client:
+        await client.run(query=query.format(1))
+    whole = used() - before
+    async with visiting(server.url, "em_2d") as client:
+        await client.start(query=query.format(2))
+        await asyncio.sleep(0.5)
+    before = used()
+    await asyncio.sleep(5)
+    return whole, used() - before
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--page", default="em_2d")
@@ -105,6 +123,7 @@ def main() -> None:
     options = parser.parse_args()
     with serving() as server:
         asyncio.run((lone := Hall(server, options.page, 0)).alone())
+        whole, wasted = asyncio.run(abandon(server))
     with serving() as server:
         asyncio.run((hall := Hall(server, options.page, 60 * options.minutes)).full())
 
@@ -129,6 +148,7 @@ def main() -> None:
     ]
     print(f"\nPeak memory in each half minute, MB: {', '.join(peaks)}")
     print(f"Each upload's fit, seconds: {', '.join(f'{t:.1f}' for t in hall.fits)}")
+    print(f"A fit of {whole:.1f} processor seconds used {wasted:.2f} after its visitor left.")
     print(*lone.errors, *hall.errors, sep="\n")
 
 

@@ -1,10 +1,12 @@
 """The app as others install and host it."""
 
+import asyncio
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from hatchling.build import build_wheel
 from playwright.sync_api import expect
 
 from benchmarks import harness
+from benchmarks.client import visiting
 
 ROOT = Path(__file__).parents[2]
 
@@ -79,3 +82,26 @@ def test_two_replicas_under_a_sub_path_behind_nginx(visit, tmp_path, cases):
         with page.expect_download() as download:
             page.get_by_role("button", name="hand-out").click()
         assert download.value.path().stat().st_size > 1_000_000
+
+
+def test_a_large_upload_is_not_spooled_to_disk(tmp_path):
+    log, file = tmp_path / "temporary files", tmp_path / "large.csv"
+    file.write_text("a,b\n" + "".join(f"{i % 97}.123456,{i % 89}.654321\n" for i in range(70_000)))
+    assert file.stat().st_size > 2**20
+    program = f"""
+import tempfile
+from gmm_app.cli import main
+original = tempfile.TemporaryFile
+tempfile.TemporaryFile = lambda *a, **k: open({str(log)!r}, "w").close() or original(*a, **k)
+main()
+"""
+
+    async def upload(url):
+        async with visiting(url, "your_data") as client:
+            await client.run()
+            return await client.upload(file.name, file.read_bytes())
+
+    with harness.serving([sys.executable, "-c", program, "--no-browser"]) as server:
+        # Playwright may have an event loop on this thread.
+        change = ThreadPoolExecutor().submit(asyncio.run, upload(server.url)).result()
+    assert change.file_uploader_state_value.uploaded_file_info and not log.exists()
