@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks import harness
@@ -29,6 +30,15 @@ def test_upload_read_the_result_and_download_the_rows(visit, cases):
     page.go_back()
     page.get_by_text("中文").click()
     expect(page.locator(".gmm-sentence")).to_contain_text("three-blobs.csv 的 300 行")
+
+
+def test_a_click_during_the_fit_loses_nothing(visit, tmp_path):
+    np.savetxt(file := tmp_path / "long.txt", np.random.default_rng(0).normal(size=(30_000, 4)))
+    page = visit("your_data")
+    page.locator("input[type=file]").first.set_input_files(file)
+    page.locator(".st-key-file-1").wait_for()  # the empty uploader that follows the first file
+    page.get_by_text("中文").click()
+    expect(page.locator(".gmm-sentence")).to_contain_text("30,000 行", timeout=60_000)
 
 
 def test_markup_in_names_stays_text_everywhere(visit, cases):

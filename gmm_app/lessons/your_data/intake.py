@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gmm_app import controls
 from gmm_app.analysis import Model, Options
@@ -58,8 +59,8 @@ def uploader(name: str, label: str, keep: Callable[[File], None], **widget: Any)
     key = f"{name}-{shelf().received}"
 
     def receive() -> None:
-        if (upload := st.session_state.get(key)) is None:
-            return
+        if not isinstance(upload := st.session_state.get(key), UploadedFile):
+            return  # a run that interrupts the fit announces the same file again, now removed
         shelf().received += 1
         keep(File(upload.name, upload.getvalue()))
         if context := get_script_run_ctx():
