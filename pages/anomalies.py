@@ -6,6 +6,7 @@ from gmm_app.choosers import LAST_SEED, added_setting, choose_covariance, choose
 from gmm_app.datasets import UPLOAD
 from gmm_app.lessons.anomalies import pictures, report, rivals
 from gmm_app.lessons.anomalies.case import MOST_PLANTED, Case, open_case
+from gmm_app.lessons.views import choose_view
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Number, Points
@@ -24,14 +25,12 @@ PLANTED_SEED = Number("planted_seed", 0, 0, LAST_SEED)
 
 
 def render() -> None:
+    view = choose_view(VIEW)
     data = choose_data("tilted")
     k, covariance_type = choose_k(data), choose_covariance(data)
     # On a visitor's own rows, made-up ones would only get in the way until they ask for some.
     planting = Number("planted", 0 if data.name == UPLOAD else 15, 0, MOST_PLANTED)
     with controls.bar():
-        view = controls.segments(
-            VIEW, t("anomalies.view.label"), lambda v: t(f"anomalies.view.{v}")
-        )
         share = controls.steps(SHARE, t("anomalies.share"), report.percent, width=230)
         planted = controls.number(planting, t("anomalies.planted"), step=5, width=135)
     with controls.more():

@@ -2,8 +2,10 @@
 
 from gmm_app import controls, shell
 from gmm_app.choosers import MOST_COMPONENTS, choose_data, choose_start
+from gmm_app.datasets import UPLOAD
 from gmm_app.lessons.bayesian import MOST_POINTS, Job, show
 from gmm_app.lessons.long_runs import at_most
+from gmm_app.lessons.models import without_outliers
 from gmm_app.player.component import play
 from gmm_app.runs import Setup
 from gmm_app.settings import Choice, Number
@@ -21,14 +23,20 @@ WEIGHTS = Choice("prior", bayesian.WEIGHT_PRIORS[0], bayesian.WEIGHT_PRIORS)
 
 
 def render() -> None:
-    data = at_most(choose_data("overlapping"), MOST_POINTS)
+    data = choose_data("overlapping")
+    if data.name == UPLOAD or data.added:
+        # The prior takes its scale from the data, so one wild row would widen every component.
+        data = without_outliers(data)
+    data = at_most(data, MOST_POINTS)
     most = min(MOST_COMPONENTS, data.n - data.added)
     with controls.bar():
         k = controls.number(Number("k", min(8, most), 1, most), t("setup.k"), width=125)
+    start = choose_start(data, k, default="kmeans++")
+    with controls.bar():
         alpha = controls.steps(ALPHA, t("bayesian.alpha"), width=220)
     with controls.more():
         weights = controls.select(WEIGHTS, t("bayesian.prior"), lambda w: t(f"bayesian.{w}"))
-    play(show(Job(Setup(data, choose_start(data, k, default="kmeans++")), weights, alpha)))
+    play(show(Job(Setup(data, start), weights, alpha)))
 
 
 if __name__ == "__main__":

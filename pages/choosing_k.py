@@ -1,14 +1,14 @@
 """Choosing K and the covariance type. The player steps through K."""
 
-from collections.abc import Callable
-
 from gmm_app import controls, gestures, shell
 from gmm_app.cache import cached, cached_by_language
 from gmm_app.choosers import MOST_COMPONENTS, choose_data
 from gmm_app.datasets import Data
+from gmm_app.figures import geometry
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.choosing_k import curves, picture, verdict
 from gmm_app.lessons.models import search, type_name, types_for
+from gmm_app.lessons.views import choose_view
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Flag, Number
@@ -27,12 +27,12 @@ ZOOM = Flag("zoom", False, restarts=False)
 
 
 def render() -> None:
+    view = choose_view(VIEW)
     data = choose_data("tilted")
     if (data.X[0] == data.X).all():
         raise Refusal("choosing_k.all_the_same")
     shape = Choice("type", BEST, (BEST, *types_for(data)), scope=data.unpainted)
     with controls.bar():
-        view = controls.segments(VIEW, t("choosing_k.view.label"), _named("view"))
         covariance_type = controls.select(
             shape,
             t("setup.covariance"),
@@ -41,7 +41,9 @@ def render() -> None:
         )
         rival, zoom = RIVAL.default, ZOOM.default
         if view == "curves":
-            rival = controls.select(RIVAL, t("choosing_k.beside"), _named("criterion"), width=160)
+            rival = controls.select(
+                RIVAL, t("choosing_k.beside"), lambda c: t(f"choosing_k.criterion.{c}"), width=160
+            )
             zoom = controls.toggle(ZOOM, t("choosing_k.zoom"))
     with controls.more():
         largest = controls.number(LARGEST, t("choosing_k.largest"))
@@ -53,10 +55,6 @@ def render() -> None:
 
     handlers = {"select": go_to, **gestures.painting(data)}
     play(show(data, largest, covariance_type, view, rival, zoom), handlers)
-
-
-def _named(group: str) -> Callable[[str], str]:
-    return lambda name: t(f"choosing_k.{group}.{name}")
 
 
 @cached
@@ -77,7 +75,8 @@ def show(data: Data, largest: int, covariance_type: str, view: str, rival: str, 
         plots = [curves.criterion_panel(selection, name, fits, zoom) for name in ("bic", rival)]
     else:
         plots = [curves.split_panel(fits) if view == "split" else curves.starts_panel(fits)]
-    scene = Scene(data, aspect=1.1 if view == "curves" else 1.3, peak=picture.peak(fits))
+    peak = geometry.peak(fit.mixture for fit in fits if not fit.degenerate)
+    scene = Scene(data, aspect=1.1 if view == "curves" else 1.3, peak=peak)
     return Show(
         [*plots, picture.fits_panel(scene, fits)],
         verdict.frames(selection, fits),

@@ -4,6 +4,7 @@ from gmm_app import controls, gestures, shell
 from gmm_app.choosers import choose_data, choose_k, choose_start
 from gmm_app.figures.numbers import number
 from gmm_app.lessons.covariance import limit, shapes
+from gmm_app.lessons.views import choose_view
 from gmm_app.player.component import play
 from gmm_app.settings import Choice
 from gmm_app.text import t
@@ -20,21 +21,18 @@ WIDTH = Choice("width", 0.6, limit.WIDTHS, restarts=False)
 
 
 def render() -> None:
+    view = choose_view(VIEW)
     data = choose_data("tilted")
-    with controls.bar():
-        view = controls.segments(
-            VIEW, t("covariance.view.label"), lambda name: t(f"covariance.view.{name}")
-        )
-        if view == "kmeans":
-            spread = limit.spread(data)
-            width = controls.steps(
-                WIDTH, t("covariance.variance"), lambda w: number((w * spread) ** 2, 2), width=200
-            )
     # Beside K-means, a start from its own result would prove nothing.
     start = choose_start(data, choose_k(data), default="kmeans" if view == "types" else "kmeans++")
     if view == "types":
         show, means = shapes.show(data, start), shapes.means(data, start)
     else:
+        with controls.bar():
+            spread = limit.spread(data)
+            width = controls.steps(
+                WIDTH, t("covariance.variance"), lambda w: number((w * spread) ** 2, 2), width=200
+            )
         show, means = limit.show(data, start, width), limit.means(data, start, width)
     play(show, {**gestures.painting(data), **gestures.dragging(data, *means)})
 

@@ -1,14 +1,14 @@
 """EM in one dimension, and why it works."""
 
-from gmm_app import controls, gestures, shell
+from gmm_app import gestures, shell
 from gmm_app.choosers import choose_data, choose_setup
 from gmm_app.lesson import EM_CODE
 from gmm_app.lessons.em_1d import climb, gap, landscape, steps
+from gmm_app.lessons.views import choose_view
 from gmm_app.player import PerFrame
 from gmm_app.player.component import play
 from gmm_app.runs import Run, run_em
 from gmm_app.settings import Choice
-from gmm_app.text import t
 from gmm_core import bound
 
 CODE = {**EM_CODE, "em_1d.code": (bound.split, bound.bound_shape, bound.mean_steps)}
@@ -18,8 +18,7 @@ FREE_MEANS = {"bound": 1, "surface": 2}
 
 
 def render() -> None:
-    with controls.bar():
-        view = controls.segments(VIEW, t("em_1d.view.label"), lambda v: t(f"em_1d.view.{v}"))
+    view = choose_view(VIEW)
     data = choose_data("overlapping", dimension=1)
     setup = choose_setup(data)
     if view in FREE_MEANS:

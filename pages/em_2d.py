@@ -9,9 +9,8 @@ from gmm_app.cache import cached, cached_by_language
 from gmm_app.choosers import choose_data, choose_setup
 from gmm_app.datasets import Data
 from gmm_app.figures import cards, narration, panels
-from gmm_app.figures.agreement import adjusted_rand_index
+from gmm_app.figures.agreement import adjusted_rand_index, agreement_title
 from gmm_app.figures.kmeans import KMeansRun, kmeans_panel
-from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lesson import EM_CODE
 from gmm_app.player import Panel, PerFrame, Show
@@ -49,9 +48,11 @@ def show(setup: Setup, point: int) -> Show:
     both: dict[str, Any] = {"picked": point, "drag": True, "paintable": True}
     left = kmeans_panel(scene, lloyd, em.numbers, **both)
     right = panels.mixture_panel(
-        scene, em.mixtures, em.colourings, boundaries=True, title=t("em_2d.mixture"), **both
+        scene, em.mixtures, em.colourings, boundaries=True, title=t("steps.mixture"), **both
     )
+    notes = scene.notes() + thinning_notes(em.numbers)
     if data.truth is not None:
+        notes.append(t("steps.about_agreement"))
         assigning = lloyd.assigning(em.numbers)
         left = with_agreement(left, data, assigning, lambda centres: lloyd.labels(data.X, centres))
         right = with_agreement(right, data, em.colourings, lambda mixture: mixture.labels(data.X))
@@ -60,7 +61,7 @@ def show(setup: Setup, point: int) -> Show:
         narration.frames(em, data.n),
         side=[panels.likelihood_panel(em), cards.parameters_card(em.mixtures)],
         cards=cards.formula_cards(setup, em, point),
-        notes=scene.notes() + thinning_notes(em.numbers),
+        notes=notes,
         tools=gestures.BRUSH,
     )
 
@@ -73,8 +74,7 @@ def with_agreement(
     def title(model: Any) -> str:
         progress.report()
         assert data.truth is not None
-        index = fixed(adjusted_rand_index(data.truth, labels(model)))
-        return t("em_2d.agreement", title=panel.title, index=index)
+        return agreement_title(panel.title, adjusted_rand_index(data.truth, labels(model)))
 
     return replace(
         panel, title=PerFrame(text or str(panel.title) for text in models.map(title).values)

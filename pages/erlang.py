@@ -8,6 +8,8 @@ from gmm_app.choosers import LAST_SEED, MOST_POINTS, choose_data
 from gmm_app.datasets import Data
 from gmm_app.lessons.erlang import figures
 from gmm_app.lessons.erlang.samples import SAMPLES, skewed
+from gmm_app.lessons.models import without_outliers
+from gmm_app.lessons.views import choose_view
 from gmm_app.player.component import play
 from gmm_app.settings import Choice, Number
 from gmm_app.text import Refusal, t
@@ -28,9 +30,11 @@ generated = cached(skewed)
 
 
 def render() -> None:
-    with controls.bar():
-        view = controls.segments(VIEW, t("erlang.show"), lambda name: t(f"erlang.view.{name}"))
-    data = choose_values()
+    view = choose_view(VIEW)
+    # The Gaussian fit would set outliers aside anyway, and BICs compare only on the same rows.
+    data = without_outliers(choose_values())
+    if np.ptp(data.X) == 0:
+        raise Refusal("erlang.constant", column=data.columns[0])
     if view == "choice":
         play(figures.choice_show(data))
         return
@@ -54,8 +58,6 @@ def choose_values() -> Data:
         raise Refusal(
             "erlang.not_positive", count=count, column=data.columns[0], least=data.X.min()
         )
-    if np.ptp(data.X) == 0:
-        raise Refusal("erlang.constant", column=data.columns[0])
     return data
 
 

@@ -13,6 +13,7 @@ from gmm_app.lesson import EM_CODE
 from gmm_app.lessons.images import figures
 from gmm_app.lessons.images.figures import PAINTS, VIEWS, Job
 from gmm_app.lessons.images.source import choose_picture
+from gmm_app.lessons.views import choose_view
 from gmm_app.player.component import play
 from gmm_app.settings import Choice, Number
 from gmm_app.text import t
@@ -33,10 +34,10 @@ SEED = Number("start_seed", 0, 0, LAST_SEED)
 
 
 def render() -> None:
+    view = choose_view(VIEW)
     source, whole = choose_picture()
     with controls.bar():
         k = controls.number(K, t("setup.k"), width=125)
-        view = controls.segments(VIEW, t("images.show"), lambda name: t(f"images.view.{name}"))
     with controls.more():
         space = controls.select(SPACE, t("images.space"), {"lab": "Lab", "rgb": "RGB"}.__getitem__)
         covariance = controls.select(

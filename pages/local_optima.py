@@ -7,6 +7,7 @@ from gmm_app.choosers import LAST_SEED, choose_covariance, choose_data, choose_k
 from gmm_app.lessons.local_optima import annealing, evolution, scores, wall
 from gmm_app.lessons.local_optima.common import MOST_POINTS, Job
 from gmm_app.lessons.long_runs import at_most
+from gmm_app.lessons.views import choose_view
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Number
 from gmm_app.text import t
@@ -28,10 +29,7 @@ TRIALS = Choice("trials", 20, (20, 40))
 
 
 def render() -> None:
-    with controls.bar():
-        view = controls.segments(
-            VIEW, t("local_optima.show"), lambda v: t(f"local_optima.view.{v}")
-        )
+    view = choose_view(VIEW)
     data = choose_data("six", points=300)
     k, covariance_type = choose_k(data), choose_covariance(data)
     with controls.bar():

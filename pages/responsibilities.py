@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from gmm_app import controls, gestures, shell
 from gmm_app.cache import cached, cached_by_language
 from gmm_app.choosers import choose_data, choose_setup
-from gmm_app.figures import cards, panels
+from gmm_app.figures import cards, geometry, panels
 from gmm_app.figures.scene import Scene
 from gmm_app.lesson import EM_CODE
 from gmm_app.lessons.responsibilities import heatmap, maps, summary
+from gmm_app.lessons.views import choose_view
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play
 from gmm_app.runs import Run, Setup, run_em, thinning_notes
@@ -23,20 +22,15 @@ SORT = Choice("sort", heatmap.SORTS[0], heatmap.SORTS, restarts=False)
 
 
 def render() -> None:
+    view = choose_view(VIEW)
     data = choose_data("overlapping", points=150)
-    with controls.bar():
-        view = controls.segments(
-            VIEW, t("responsibilities.view.label"), lambda v: t(f"responsibilities.view.{v}")
-        )
-        sort = SORT.default
-        if view == "table":
+    setup, sort = choose_setup(data), SORT.default
+    if view == "table":
+        with controls.bar():
+            label = t("responsibilities.sort.label")
             sort = controls.select(
-                SORT,
-                t("responsibilities.sort.label"),
-                lambda name: t(f"responsibilities.sort.{name}"),
-                width=175,
+                SORT, label, lambda s: t(f"responsibilities.sort.{s}"), width=175
             )
-    setup = choose_setup(data)
     run = Run(run_em(setup))
     point = gestures.picked_point(replace(setup, start=run.steps[-1].mixture))
     picking = gestures.picking(data)
@@ -63,7 +57,7 @@ def totals(setup: Setup) -> list[summary.Totals | None]:
 @cached_by_language
 def show(setup: Setup, view: str, sort: str, point: int) -> Show:
     run, counts = Run(run_em(setup)), totals(setup)
-    peak = max(np.exp(run.steps[i].mixture.log_peaks.max()) for i in (0, -1))
+    peak = geometry.peak(run.steps[i].mixture for i in (0, -1))
     scene = Scene(setup.data, setup.start.means, aspect=1.5, peak=peak)
     notes = scene.notes() + thinning_notes(run.numbers)
     if view == "table":

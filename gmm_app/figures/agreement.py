@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gmm_app.figures.numbers import fixed
+from gmm_app.text import t
+
 
 def adjusted_rand_index(truth: NDArray[Any], labels: NDArray[Any]) -> float:
     """1 for the same grouping and about 0 for a random one. Rows with truth −1 are left out.
@@ -22,3 +25,7 @@ def adjusted_rand_index(truth: NDArray[Any], labels: NDArray[Any]) -> float:
     by_chance = true * found / max(pairs(table.sum()), 1)
     most = (true + found) / 2
     return 1.0 if most == by_chance else (both - by_chance) / (most - by_chance)
+
+
+def agreement_title(name: object, index: float) -> str:
+    return t("steps.agreement", name=name, index=fixed(index))

@@ -18,11 +18,12 @@ PI, MU, N_K, R, X = (
     "r<sub>nk</sub>",
     "x<sub>n</sub>",
 )
+VARIANCE = "σ<sub>k</sub>²"
 SUM = "∑<sub>n</sub>&thinsp;"
 
 
-def _sigma(dimension: int) -> str:
-    return "σ<sub>k</sub>²" if dimension == 1 else "Σ<sub>k</sub>"
+def sigma(dimension: int) -> str:
+    return VARIANCE if dimension == 1 else "Σ<sub>k</sub>"
 
 
 def _units(mixture: Mixture) -> Array:
@@ -52,7 +53,7 @@ def e_step(mixture: Mixture, x: Array, row: int) -> str:
     log_joint = mixture.log_joint(x[None])[0]
     log_total = np.logaddexp.reduce(log_joint)
     log_weights = np.log(np.maximum(mixture.weights, np.finfo(float).tiny))
-    bell = f"𝒩({X} | {MU}, {_sigma(mixture.dimension)})"
+    bell = f"𝒩({X} | {MU}, {sigma(mixture.dimension)})"
     head = [
         "",
         math(PI),
@@ -84,7 +85,7 @@ def m_step(mixture: Mixture, n: int, covariance_type: str) -> str:
         f"{N_K} = {SUM}{R}",
         f"{PI} = {fraction(N_K, 'N')}",
         f"{MU} = {fraction(f'{SUM}{R} {X}', N_K)}",
-        f"{_sigma(D)} = {fraction(f'{SUM}{R} {square}', N_K)}",
+        f"{sigma(D)} = {fraction(f'{SUM}{R} {square}', N_K)}",
     ]
 
     def over(top: str, bottom: str) -> str:

@@ -1,6 +1,6 @@
 """Outlines to draw. Each is an (x, y) pair of arrays, in which NaN lifts the pen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import contourpy
@@ -40,6 +40,16 @@ def bells(mixture: Mixture) -> list[Outline]:
     x = mixture.means + np.sqrt(mixture.covariances[:, 0]) * BELL  # (K, P)
     y = np.exp(mixture.log_peaks[:, None] - BELL**2 / 2)
     return list(zip(compact(x), compact(y), strict=True))
+
+
+def outlines(mixture: Mixture) -> list[Outline]:
+    """Bells in one dimension, and ellipses in two."""
+    return bells(mixture) if mixture.dimension == 1 else ellipses(mixture)
+
+
+def peak(mixtures: Iterable[Mixture]) -> float:
+    """About the highest density that any of them reaches."""
+    return float(np.exp(max((m.log_density(m.means).max() for m in mixtures), default=-np.inf)))
 
 
 def density(mixture: Mixture, limits: Sequence[float]) -> Outline:

@@ -19,10 +19,21 @@ def phase(step: int) -> str:
     return "ME"[step % 2] if step else ""
 
 
+def frame(step: int, sentence: str, warning: bool = False) -> Frame:
+    """A half-step's, by its number."""
+    return Frame(step, label(step), sentence, phase(step), warning)
+
+
+def iteration_frame(iteration: int, sentence: str) -> Frame:
+    """For a run that is drawn in whole iterations."""
+    name = t("steps.label.iteration", iteration=iteration) if iteration else label(0)
+    return Frame(iteration, name, sentence)
+
+
 def frames(run: Run, n: int) -> list[Frame]:
     """For a run of EM on n points."""
     return [
-        Frame(step, label(step), sentence(half, n), phase(step), _is_trouble(half))
+        frame(step, sentence(half, n), _is_trouble(half))
         for step, half in zip(run.numbers, run.halves, strict=True)
     ]
 

@@ -3,6 +3,12 @@
 import math
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def indexed(symbol: str, i: int) -> str:
+    """Such as μ₁, for index 0."""
+    return symbol + str(i + 1).translate(SUBSCRIPTS)
 
 
 def fixed(value: float, decimals: int = 2) -> str:

@@ -73,10 +73,15 @@ def histogram(scene: Scene, weights: PerFrame[Any], k: int) -> list[Line]:
         tops = np.cumsum([np.zeros(len(scene.edges) - 1), *map(scene.heights, r.T)], axis=0)
         return [scene.bars(tops[j + 1], tops[j]) for j in range(k)]
 
-    whole = scene.bars(scene.heights(), 0 * scene.heights())
+    whole = scene.bars(scene.heights())
     grey = PerFrame(0.16 if r is None else 0.0 for r in weights.values)
     outline = Line(*whole, "@muted", width=0.6, fill=grey, under=True)
     return [*lines(weights.map(stacked), k, width=0, fill=0.27, under=True), outline]
+
+
+def key(scene: Scene) -> str:
+    """What a mixture's outlines mean."""
+    return t("steps.key.bells") if scene.flat else t("steps.key.ellipses", mass=geometry.MASS)
 
 
 def mixture_panel(
@@ -102,14 +107,13 @@ def mixture_panel(
         total = mixtures.map(lambda mixture: geometry.density(mixture, scene.limits[0]))
         marks.append(line(total, width=2, glide=True))
         marks += lines(mixtures.map(geometry.bells), k, width=3, **moving)
-        key = t("steps.key.true_density" if scene.data.source else "steps.key.bells")
     else:
         if boundaries:
             marks += regions(scene, lambda m: m.log_joint(scene.grid.points), mixtures, k)
         marks += lines(mixtures.map(geometry.ellipses), k, **moving)
-        key = t("steps.key.ellipses", mass=geometry.MASS)
     marks += markers(scene, mixtures.map(lambda mixture: mixture.means), drag)
-    return Panel(scene.layout(), marks, **{"caption": key, "alt": t("steps.alt"), **panel})
+    caption = t("steps.key.true_density") if scene.flat and scene.data.source else key(scene)
+    return Panel(scene.layout(), marks, **{"caption": caption, "alt": t("steps.alt"), **panel})
 
 
 def curve_panel(values: Sequence[float], at: Sequence[int], name: str, x_title: str) -> Panel:

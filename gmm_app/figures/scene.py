@@ -83,8 +83,9 @@ class Scene:
         counts = np.histogram(self.X[:, 0], self.edges, weights=weights)[0]
         return counts / (len(self.X) * (self.edges[1] - self.edges[0]))
 
-    def bars(self, top: Array, bottom: Array) -> Outline:
-        """The outline between two histograms."""
+    def bars(self, top: Array, bottom: Array | None = None) -> Outline:
+        """The outline between two histograms, or between one and the axis."""
+        bottom = np.zeros_like(top) if bottom is None else bottom
         return self._bar_x, np.concatenate([top.repeat(2), bottom.repeat(2)[::-1]])
 
     @cached_property
@@ -100,14 +101,22 @@ class Scene:
     def layout(self) -> dict[str, Any]:
         x = style.axis(self.data.columns[0], self.limits[0], showgrid=False)
         if self.flat:
-            return style.axes(x, style.axis(t("steps.density"), (-RUG * self.top, self.top)))
+            return style.axes(x, style.density_axis(-RUG * self.top, self.top))
         y = style.axis(self.data.columns[1], self.limits[1], showgrid=False)
         return style.axes(x, y, equal=self.data.one_unit)
 
     @cached_property
     def xy(self) -> Outline:
-        y = np.full(len(self.X), -RUG * self.top / 2) if self.flat else self.X[:, 1]
-        return compact(self.X[:, 0]), compact(y)
+        return self.place(self.X)
+
+    def place(self, X: Array) -> Outline:
+        """Where points (M, D) are drawn: in one dimension, on the rug."""
+        y = np.full(len(X), -RUG * self.top / 2) if self.flat else X[:, 1]
+        return compact(X[:, 0]), compact(y)
+
+    def in_view(self, X: Array) -> NDArray[np.bool_]:
+        low, high = self.limits.T
+        return ((low <= X) & (high >= X)).all(axis=1)
 
     def dots(self, picked: int | None = None, **look: Any) -> Dots:
         """The points, as `look` says. With `picked`, a row, any of them can be clicked."""
@@ -118,11 +127,13 @@ class Scene:
         return Dots(*self.xy, ids=None if picked is None else self.rows, picked=picked, **look)
 
     def notes(self) -> list[str]:
-        """What the picture leaves out, and where the data is from."""
-        inside = ((self.limits[:, 0] <= self.X) & (self.limits[:, 1] >= self.X)).all(axis=1)
-        notes = [t(f"data.about.{self.data.name}")]
+        """Where the data is from, and what the picture leaves out."""
+        return [t(f"data.about.{self.data.name}"), *self.left_out()]
+
+    def left_out(self) -> list[str]:
+        notes = []
         if len(self.X) < self.data.n:
             notes.append(t("data.thinned", drawn=len(self.X), rows=self.data.n))
-        if not inside.all():
-            notes.append(t("data.off_axes", count=int((~inside).sum())))
+        if beyond := int((~self.in_view(self.X)).sum()):
+            notes.append(t("data.off_axes", count=beyond))
         return notes

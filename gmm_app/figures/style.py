@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gmm_app.text import escape
+from gmm_app.text import escape, t
 from gmm_core.checks import Array
 
 # Okabe and Ito's hues for colour-blind viewers first, adjusted to show on white and on black.
@@ -19,6 +19,7 @@ SYMBOLS = (  # Plotly's names
     *("cross", "x", "star", "triangle-left", "triangle-right"),
 )
 GLYPHS = "●▲■◆▼✚✖★◄►"
+ACCENT = "#8067D6"  # for what is not a component: a bound, a probe, a score
 
 
 def colour(k: int) -> str:
@@ -31,6 +32,20 @@ def symbol(k: int) -> str:
 
 def glyph(k: int) -> str:
     return GLYPHS[k % len(GLYPHS)]
+
+
+def name(k: int) -> str:
+    """A component's symbol and number, as plain text."""
+    return f"{glyph(k)} {k + 1}"
+
+
+def rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
+
+
+def palette(k: int) -> NDArray[np.uint8]:
+    """The colours of k components as bytes, (K, 3)."""
+    return np.array([rgb(colour(j)) for j in range(k)], np.uint8)
 
 
 def shares(r: Array) -> NDArray[np.uint8]:
@@ -51,6 +66,14 @@ def axes(
     if equal:
         x, y = {**x, "constrain": "domain"}, {**y, "constrain": "domain", "scaleanchor": "x"}
     return {"xaxis": x, "yaxis": y, **more}
+
+
+def density_axis(bottom: float, top: float) -> dict[str, Any]:
+    """Below 0 there is only room for the points, so no tick is negative."""
+    power = 10.0 ** np.floor(np.log10(top / 6))
+    step = next(m * power for m in (1, 2, 5, 10, 20) if m * power > top / 6)
+    ticks = [float(f"{value:.2g}") for value in np.arange(0, top, step)]
+    return axis(t("steps.density"), (bottom, top), tickvals=ticks)
 
 
 def padded(values: Any, share: float = 0.06) -> tuple[float, float]:

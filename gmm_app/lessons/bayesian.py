@@ -7,11 +7,11 @@ import numpy as np
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
-from gmm_app.figures import markup, panels, style
+from gmm_app.figures import markup, narration, panels, style
 from gmm_app.figures.numbers import fixed, number
 from gmm_app.figures.scene import Scene
-from gmm_app.lessons.long_runs import skipping_notes, some_iterations, without_ghosts
-from gmm_app.player import Card, Frame, Line, Marker, Panel, PerFrame, Show
+from gmm_app.lessons.long_runs import skipping_notes, some_iterations, steps_at, without_ghosts
+from gmm_app.player import Card, Line, Marker, Panel, PerFrame, Show
 from gmm_app.player.show import Mark
 from gmm_app.runs import MAX_ITER, TOL, Setup, run_em
 from gmm_app.text import t
@@ -111,8 +111,7 @@ def show(job: Job) -> Show:
     iterations = some_iterations(len(vb) - 1, FRAMES)
     if len(em) > len(vb):
         iterations += [len(vb) - 1 + i for i in _thirds(len(em) - len(vb))]
-    plain = [em[min(i, len(em) - 1)] for i in iterations]
-    bayesian = [vb[min(i, len(vb) - 1)] for i in iterations]
+    plain, bayesian = steps_at(em, iterations), steps_at(vb, iterations)
 
     scene = Scene(job.setup.data, aspect=1.2)
     n, K = job.setup.data.n, job.setup.start.k
@@ -123,7 +122,7 @@ def show(job: Job) -> Show:
     left = panels.mixture_panel(
         scene,
         PerFrame(step.mixture for step in plain),
-        title=titles(t("bayesian.plain"), ((n * s.mixture.weights >= ACTIVE).sum() for s in plain)),
+        title=titles(t("steps.plain"), ((n * s.mixture.weights >= ACTIVE).sum() for s in plain)),
     )
     posteriors: PerFrame[Any] = PerFrame(step.posterior for step in bayesian)
     right = panels.mixture_panel(
@@ -136,11 +135,7 @@ def show(job: Job) -> Show:
         [step.elbo for step in vb], [s.iteration for s in bayesian], "ELBO", t("steps.iteration")
     )
     frames = [
-        Frame(
-            i,
-            t("bayesian.iteration", number=i) if i else t("steps.label.start"),
-            _sentence(before, step, i == iterations[-1]),
-        )
+        narration.iteration_frame(i, _sentence(before, step, i == iterations[-1]))
         for i, before, step in zip(iterations, [vb[0], *bayesian], bayesian, strict=False)
     ]
     return Show(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from gmm_app.player.show import Colour, Mark
 from gmm_app.text import Message, t
 from gmm_app.visit import visit
 
+T = TypeVar("T")
+
 BARE = {"l": 2, "r": 2, "t": 2, "b": 2}  # margins for a panel without ticks
 
 
@@ -21,7 +23,7 @@ def at_most(data: Data, n: int) -> Data:
     """The data, or a sample of it with a notice that says so."""
     if data.n <= n:
         return data
-    visit().notices.append(Message("local_optima.sampled", used=n, rows=data.n))
+    visit().notices.append(Message("steps.sampled", used=n, rows=data.n))
     return replace(data.sample(n), added=0)  # painted points are sampled like the rest
 
 
@@ -32,6 +34,11 @@ def some_iterations(last: int, most: int) -> list[int]:
         now, left = chosen[-1], most - len(chosen)
         chosen.append(max(now + 1, round(now * (last / max(now, 1)) ** (1 / left))))
     return chosen
+
+
+def steps_at(steps: Sequence[T], iterations: Sequence[int]) -> list[T]:
+    """A run that has ended stays at its last step."""
+    return [steps[min(i, len(steps) - 1)] for i in iterations]
 
 
 def skipping_notes(iterations: Sequence[int]) -> list[str]:

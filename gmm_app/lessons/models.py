@@ -3,14 +3,19 @@
 from collections import deque
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gmm_app import progress
 from gmm_app.cache import cached
 from gmm_app.datasets import Data
 from gmm_app.diagnostics import messages
-from gmm_app.text import t
+from gmm_app.text import Message, t
+from gmm_app.visit import visit
 from gmm_core import Fit, Selection, select_steps
 from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.diagnostics import diagnose
+from gmm_core.outliers import gross_outliers
 
 
 def types_for(data: Data) -> tuple[str, ...]:
@@ -33,10 +38,38 @@ def before_painting(data: Data) -> Data:
     )
 
 
+def without_outliers(data: Data) -> Data:
+    """The data less its gross outliers, with a notice if there are any."""
+    kept = data
+    while len(rows := _outliers(kept)):  # until a fit of what is left would find no more
+        truth = None if kept.truth is None else np.delete(kept.truth, rows)
+        painted = int((rows >= kept.n - kept.added).sum())
+        kept = replace(
+            kept,
+            identity=(kept.identity, "without outliers"),
+            X=np.delete(kept.X, rows, axis=0),
+            truth=truth,
+            added=kept.added - painted,
+        )
+    if kept.n < data.n:
+        visit().notices.append(Message("steps.outliers", count=data.n - kept.n))
+    return kept
+
+
+@cached
+def _outliers(data: Data) -> NDArray[np.intp]:
+    work = gross_outliers(data.X)
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
 @cached
 def search(data: Data, ks: tuple[int, ...], types: tuple[str, ...], folds: int = 0) -> Selection:
     steps = select_steps(data.X, ks, types, cv=folds)
-    tracked = progress.track(steps, t("choosing_k.searching"), lambda step: step.done)
+    tracked = progress.track(steps, t("steps.searching"), lambda step: step.done)
     selection = deque(tracked, maxlen=1)[0].selection
     assert selection is not None
     return selection

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from gmm_app import datasets
 from gmm_app.player import Marker
 
 
@@ -29,3 +31,12 @@ def test_the_moons_need_more_components_than_groups(open_page):
 
 def test_it_works_in_one_dimension_with_few_points(open_page):
     assert "of 7" in open_page("bayesian?data=seven").show.panels[1].title.values[-1]
+
+
+def test_a_gross_outlier_is_set_aside_and_changes_nothing(open_page):
+    X = datasets.load("overlapping").X
+    upload = datasets.Data("upload", "outlier", np.r_[X, [[1e6, -1e6]]], ("a", "b"), 3)
+    elbo = open_page("bayesian").show.side[1].title.values[-1]
+    page = open_page("bayesian?data=upload", upload)
+    assert "One point lies far" in page.warnings[0]
+    assert page.show.side[1].title.values[-1] == elbo

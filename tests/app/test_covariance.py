@@ -39,7 +39,7 @@ def test_each_bic_is_scikit_learns(open_page):
 )
 def test_full_fits_best_and_still_loses(open_page, data, winner):
     show = open_page(f"covariance?data={data}").show
-    scores = [numbers(p.caption.values[-1]) for p in show.panels if "ℓ" in p.caption.values[-1]]
+    scores = [numbers(p.caption.values[-1]) for p in show.panels]
     assert scores[0][0] == max(total for total, _ in scores)
     assert show.frames[-1].sentence.startswith(f"“{winner}”")
 
@@ -47,7 +47,8 @@ def test_full_fits_best_and_still_loses(open_page, data, winner):
 def test_a_type_that_leads_only_because_another_got_stuck_is_not_called_the_winner(open_page):
     show = open_page("covariance?data=cigars&start=points").show
     assert "“Tied” reaches a lower BIC" in show.frames[-1].sentence
-    assert "better start" in show.panels[1].caption.values[-1]
+    assert show.panels[1].caption.values[-1].endswith("stuck")
+    assert any("better start, “Tied”" in note for note in show.notes)
 
 
 def test_a_degenerate_run_never_wins(open_page):

@@ -63,7 +63,7 @@ def test_a_long_run_on_large_data_is_thinned_for_drawing_and_says_so(open_page):
     show = open_page("em_2d?points=6000&k=6").show
     assert len(marks(show.panels[1], Dots)[0].x) == 5000
     assert len(show.frames) < 170 < show.frames[-1].step
-    assert "5,000 of the 6,000" in show.notes[1] and "all were computed" in show.notes[-1]
+    assert "5,000 of the 6,000" in show.notes[1] and "all were computed" in show.notes[2]
 
 
 def test_a_collapse_is_named_where_it_happens(open_page):
@@ -80,3 +80,11 @@ def test_the_picture_does_not_depend_on_the_units(open_page, faithful, scale, of
         return marks(panel, Dots)[0].shares.values[-1].astype(int)
 
     assert np.abs(shares(faithful * scale + offset) - shares(faithful.copy())).max() <= 1
+
+
+def test_on_the_cigars_em_escapes_one_of_k_means_results_but_not_another(open_page):
+    def agreement(seed):
+        show = open_page(f"em_2d?data=cigars&start=kmeans&start_seed={seed}").show
+        return float(show.panels[1].title.values[-1].split()[-1])
+
+    assert agreement(0) > 0.95 and agreement(2) < 0.7

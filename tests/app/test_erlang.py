@@ -38,3 +38,13 @@ def test_values_that_are_not_positive_get_a_clear_message(open_page):
     upload = Data("upload", "zeros", np.array([[3.0], [0], [-2], [5]]), ("wait",), 1)
     [error] = open_page("erlang?values=table&data=upload", upload).errors
     assert "2 values of wait are 0 or less" in error
+
+
+def test_both_models_are_scored_without_a_gross_outlier(open_page):
+    def titles(X):
+        page = open_page("erlang?values=table&data=upload", Data("upload", len(X), X, ("wait",), 3))
+        return [panel.title.values[-1] for panel in page.show.panels], page.warnings
+
+    clean, dirty = titles(DATA.X), titles(np.r_[DATA.X, [[99999]]])
+    assert dirty[0] == clean[0]
+    assert "One point lies far" in dirty[1][0] and not clean[1]

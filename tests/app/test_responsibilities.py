@@ -73,7 +73,7 @@ def test_the_histogram_holds_every_point_and_moves_right_from_a_random_start(ope
     show = open_page("responsibilities?start=responsibilities").show
     histogram = show.side[0]
     assert histogram.marks[0].y.values[-1].sum() / 2 == pytest.approx(1)
-    first, last = (int(histogram.title.values[i].split("%")[0]) for i in (1, -1))
+    first, last = (int(histogram.title.values[i].split(": ")[1].split("%")[0]) for i in (1, -1))
     assert first == 100 and last < 30
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gmm_app.cache import cached
 from gmm_app.datasets import GENERATED, Data
-from gmm_app.figures import style
+from gmm_app.figures import geometry, style
 from gmm_app.figures.geometry import Grid
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.models import before_painting, doubts, search
@@ -110,21 +110,17 @@ class Case:
         if place is None:
             X = self.X[self.ranked[:ALWAYS_DRAWN]]
             sure = self.mixture.responsibilities(X).max(axis=1) > CERTAIN
-            x = X[(2 * self.in_view(X) + sure).argmax()]
+            x = X[(2 * self.scene.in_view(X) + sure).argmax()]
         else:
             x = np.array(place)
         score = float(anomaly_scores(self.mixture, x[None])[0])
         return Probe(x, score, self.mixture.responsibilities(x[None])[0])
 
-    def in_view(self, X: Array) -> Mask:
-        low, high = self.scene.limits.T
-        return ((low <= X) & (high >= X)).all(axis=1)
-
     def notes(self) -> list[str]:
         notes = [t(f"data.about.{self.data.name}")]
         if len(self.drawn) < len(self.X):
             notes.append(t("anomalies.thinned", drawn=len(self.scene.rows), top=ALWAYS_DRAWN))
-        if beyond := int((~self.in_view(self.X)).sum()):
+        if beyond := int((~self.scene.in_view(self.X)).sum()):
             notes.append(t("data.off_axes", count=beyond))
         return notes + doubts(self.data, self.fit)
 
@@ -149,9 +145,7 @@ def _scatter(scene: Scene, seed: int) -> Array:
 def open_case(data: Data, k: int, covariance_type: str, planted: int, seed: int) -> Case:
     clean = before_painting(data)
     fit = search(clean, (k,), (covariance_type,)).best
-    scene = Scene(
-        clean, aspect=ASPECT, peak=np.exp(-anomaly_scores(fit.mixture, fit.mixture.means).min())
-    )
+    scene = Scene(clean, aspect=ASPECT, peak=geometry.peak([fit.mixture]))
     room = 0.2 if scene.flat else 0.06  # around the data, for the threshold and planted points
     scene.limits = np.array([style.padded(each, room) for each in scene.limits])
     scattered = _scatter(scene, seed)[:planted]

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from gmm_app.figures import geometry, style
-from gmm_app.figures.geometry import Grid, compact
+from gmm_app.figures.geometry import Grid
 from gmm_app.figures.numbers import number
-from gmm_app.figures.scene import RUG
 from gmm_app.lessons.anomalies import report, rivals
 from gmm_app.lessons.anomalies.case import Case, Mask, Probe
 from gmm_app.player import Dots, Label, Line, Marker, Panel
@@ -19,14 +18,9 @@ from gmm_core.checks import Array
 
 CONTOURS = (0.25, 0.5, 0.75)  # the share of the mixture's mass inside each
 DENSITY = "#5F87A8"
-PROBE = "#8067D6"
+PROBE = style.ACCENT
 BARS = 36
 FAR = 4.5  # how far the histogram reaches past the highest threshold
-
-
-def _xy(case: Case, X: Array) -> tuple[Any, Any]:
-    y = np.full(len(X), -RUG * case.scene.top / 2) if case.scene.flat else X[:, 1]
-    return compact(X[:, 0]), compact(y)
 
 
 def _points(case: Case, flags: Mask) -> list[Mark]:
@@ -42,7 +36,7 @@ def _points(case: Case, flags: Mask) -> list[Mark]:
         (planted & flagged, {"colour": "@alert", "symbol": "x", "size": 8, "opacity": 1}),
         (flagged, {"colour": "@alert", "symbol": "ring", "size": ring, "opacity": 0.8}),
     ]
-    return [Dots(*_xy(case, X[rows]), **look) for rows, look in layers if rows.any()]
+    return [Dots(*case.scene.place(X[rows]), **look) for rows, look in layers if rows.any()]
 
 
 def _flagged_region(case: Case, grid: Grid | None, places: Array, excess: Array) -> list[Mark]:
@@ -59,7 +53,7 @@ def _backdrop(case: Case) -> list[Mark]:
     """In one dimension, the data's histogram."""
     if not case.scene.flat:
         return []
-    bars = case.scene.bars(case.scene.heights(), 0 * case.scene.heights())
+    bars = case.scene.bars(case.scene.heights())
     return [Line(*bars, "@muted", width=0.6, fill=0.16, under=True)]
 
 
@@ -83,7 +77,7 @@ def density_panel(case: Case, threshold: float, probe: Probe) -> Panel:
         cut = np.full(2, np.exp(-threshold))
         marks.append(Line(scene.limits[0], cut, "@alert", width=1.5, dash=True))
     marks += _points(case, case.scores > threshold)
-    marks.append(_probe_ring(*(float(each[0]) for each in _xy(case, probe.x[None]))))
+    marks.append(_probe_ring(*(float(each[0]) for each in case.scene.place(probe.x[None]))))
     marks += _letters(case)
     for k, mean in enumerate(mixture.means.tolist()):
         marks.append(Marker(mean[0], 0.0 if scene.flat else mean[1], k))
@@ -103,7 +97,7 @@ def _letters(case: Case) -> list[Mark]:
     """The ranked table's names for the strangest points, each on its side nearer the middle."""
     (low, high), top = case.scene.limits[0], case.ranked[: report.RANKED]
     marks: list[Mark] = []
-    for letter, x, y in zip(ascii_uppercase, *_xy(case, case.X[top]), strict=False):
+    for letter, x, y in zip(ascii_uppercase, *case.scene.place(case.X[top]), strict=False):
         if case.scene.flat:
             marks.append(Label(float(x), 0.065 * (len(marks) + 1) * case.scene.top, letter))
         else:

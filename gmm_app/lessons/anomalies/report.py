@@ -6,6 +6,7 @@ from string import ascii_uppercase
 import numpy as np
 import streamlit as st
 
+from gmm_app.figures.cards import MU, PI, R, sigma
 from gmm_app.figures.markup import badge, heading, math, table, vector
 from gmm_app.figures.numbers import fixed, from_log, number
 from gmm_app.lessons.anomalies.case import CERTAIN, Case, Probe, Tally
@@ -92,7 +93,7 @@ def ranking_card(case: Case, threshold: float) -> Card:
         for letter, row, r in zip(ascii_uppercase, top, largest, strict=False)
     ]
     head = ["", t("anomalies.table.point"), t("anomalies.table.score")]
-    head.append(f"{t('anomalies.table.largest')} {math('r<sub>nk</sub>')}")
+    head.append(f"{t('anomalies.table.largest')} {math(R)}")
     names = (t(f"anomalies.tally.{name}") for name in ("rows", "recall", "precision"))
     counts = zip(names, _counts(case.tally(case.scores > threshold)), strict=True)
     title = heading(t("anomalies.table.title"), t("anomalies.table.hint"))
@@ -134,7 +135,7 @@ def probe_card(case: Case, probe: Probe) -> Card:
     rows.append((t("steps.e.sum"), total, fixed(1, 3)))
     head = [
         "",
-        math("π<sub>k</sub> 𝒩(x | μ<sub>k</sub>, Σ<sub>k</sub>)"),
+        math(f"{PI} 𝒩(x | {MU}, {sigma(case.data.dimension)})"),
         t("anomalies.probe.share"),
     ]
     place = vector(probe.x, np.ptp(case.scene.limits, axis=1) / 4)

@@ -19,7 +19,7 @@ Limits = tuple[float, float]
 # Colour, dashes and symbol. These are not components, so they avoid the first components' colours.
 LOOKS = {
     "full": ("@ink", "solid", "circle"),
-    "tied": ("#8067D6", "dash", "diamond"),
+    "tied": (style.ACCENT, "dash", "diamond"),
     "diag": ("#CC6FAE", "dot", "square"),
     "spherical": ("#A67C52", "dashdot", "triangle-up"),
 }

@@ -17,12 +17,6 @@ from gmm_core import Fit, Selection
 from gmm_core.checks import Array
 
 
-def peak(fits: Sequence[Fit]) -> float:
-    """The height of the tallest bell in a sound fit."""
-    peaks = [fit.mixture.log_peaks.max() for fit in fits if not fit.degenerate]
-    return float(np.exp(max(peaks, default=-np.inf)))
-
-
 def in_matching_order(selection: Selection, X: Array) -> Selection:
     """Each fit's components reordered, so that a group of X keeps its colour as K grows."""
     fits, before = [], np.zeros((len(X), 0))
@@ -52,14 +46,13 @@ def fits_panel(scene: Scene, fits: Sequence[Fit]) -> Panel:
         marks += panels.histogram(scene, padded, most)
         total = mixtures.map(lambda mixture: geometry.density(mixture, scene.limits[0]))
         marks.append(panels.line(total, width=2))
-    outlines = mixtures.map(geometry.bells if scene.flat else geometry.ellipses)
+    outlines = mixtures.map(geometry.outlines)
     marks += [panels.line(outlines.map(partial(_component, k)), k) for k in range(most)]
     for k in range(most):
         mean = mixtures.map(lambda mixture: mixture.means).map(partial(_component, k))
         y = PerFrame(0.0 if m is None or scene.flat else float(m[1]) for m in mean.values)
         marks.append(Marker(mean.map(lambda m: float(m[0])), y, k))
-    key = t("choosing_k.bells") if scene.flat else t("steps.key.ellipses", mass=geometry.MASS)
-    title = PerFrame(map(name, fits))
+    title, key = PerFrame(map(name, fits)), panels.key(scene)
     return Panel(
         scene.layout(), marks, title=title, caption=key, alt=t("steps.alt"), paintable=True
     )

@@ -13,7 +13,7 @@ from gmm_app.figures.markup import badge, table
 from gmm_app.figures.numbers import number
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.responsibilities.summary import Totals, certainty_panel
-from gmm_app.player import Card, Frame, PerFrame, Show
+from gmm_app.player import Card, PerFrame, Show
 from gmm_app.runs import Run, thinning_notes, timeline
 from gmm_app.text import t
 from gmm_core import Mixture
@@ -54,7 +54,7 @@ def pair(data: Data, start: Mixture, width: float) -> Pair:
 
 def means(data: Data, start: Mixture, width: float) -> list[PerFrame[Array]]:
     both = pair(data, start, width)
-    return [both.em.mixtures.map(lambda m: m.means), both.lloyd.centres(both.em.numbers)]
+    return [both.lloyd.centres(both.em.numbers), both.em.mixtures.map(lambda m: m.means)]
 
 
 @cached_by_language
@@ -70,23 +70,22 @@ def show(data: Data, start: Mixture, width: float) -> Show:
         paintable=True,
         title=t("covariance.soft", variance=number(both.variance, 2)),
     )
-    ours, theirs = means(data, start, width)
+    theirs, ours = means(data, start, width)
     gaps = [
         np.linalg.norm((a - b) / lloyd.unit, axis=1)
         for a, b in zip(ours.values, theirs.values, strict=True)
     ]
     totals = em.colourings.map(lambda mixture: Totals.of(mixture, data.X)).values
     frames = [
-        Frame(step, narration.label(step), _sentence(step, total), narration.phase(step))
+        narration.frame(step, _sentence(step, total))
         for step, total in zip(em.numbers[:-1], totals[:-1], strict=True)
     ]
-    last = em.numbers[-1]
-    frames.append(Frame(last, narration.label(last), _verdict(both, gaps[-1], spread(data)), "M"))
+    frames.append(narration.frame(em.numbers[-1], _verdict(both, gaps[-1], spread(data))))
     notes = scene.notes() + thinning_notes(em.numbers)
     if lloyd.standardised:
         notes.append(t("covariance.standardised"))
     return Show(
-        [soft, kmeans_panel(scene, lloyd, em.numbers, drag=True, paintable=True)],
+        [kmeans_panel(scene, lloyd, em.numbers, drag=True, paintable=True), soft],
         frames,
         side=[certainty_panel(totals, start.k), _gaps_card(gaps, spread(data))],
         notes=notes,

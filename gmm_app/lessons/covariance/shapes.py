@@ -95,16 +95,19 @@ def show(data: Data, start: Mixture) -> Show:
     field = contenders(data, start)
     painted = [tuple(point) for point in data.X[data.n - data.added :]]
     drawn = before_painting(data).sample(MOST_DRAWN).plus(painted)
-    peak = max(np.exp(each.step(-1).mixture.log_peaks.max()) for each in field)
+    peak = geometry.peak(each.step(-1).mixture for each in field)
     scene, numbers = Scene(drawn, start.means, aspect=0.9, peak=peak), field[0].run.numbers
-    notes = scene.notes() + thinning_notes(numbers)
+    notes = [
+        t("covariance.better", type=each.name, bic=fixed(each.better.bic, 1))
+        for each in field
+        if each.better
+    ]
+    notes += scene.notes() + thinning_notes(numbers)
     if drawn.n < data.n:
         notes.append(t("data.thinned", drawn=drawn.n, rows=data.n))
-    if scene.flat:
-        notes += [t("covariance.flat"), t("steps.key.bells")]
-    else:
-        notes.append(t("steps.key.ellipses", mass=geometry.MASS))
-        notes += [] if data.one_unit else [t("covariance.mixed_units")]
+    notes.append(panels.key(scene))
+    if scene.flat or not data.one_unit:
+        notes.append(t("covariance.flat" if scene.flat else "covariance.mixed_units"))
     if field[0].columns.redundant.any():
         notes.append(t("covariance.redundant"))
     return Show(
@@ -122,10 +125,9 @@ def _panel(scene: Scene, each: Contender) -> Panel:
         step = each.step(frame)
         if each.is_degenerate(frame):
             return t("covariance.collapsed")
-        if step.stop and (better := each.better):
-            return t("covariance.short", bic=fixed(each.bic(frame), 1), best=fixed(better.bic, 1))
         total, bic = fixed(step.log_likelihood, 1), fixed(each.bic(frame), 1)
-        return t("covariance.score", total=total, bic=bic)
+        key = "stuck" if step.stop and each.better else "score"
+        return t(f"covariance.{key}", total=total, bic=bic)
 
     title = t("covariance.title", type=each.name, count=each.parameters)
     return panels.mixture_panel(
@@ -175,7 +177,7 @@ def _frame(field: list[Contender], frame: int, step: int) -> Frame:
             sentence = t("covariance.say.stopped", verdict=sentence, types=stopped)
     else:
         sentence = t("covariance.say.m", type=sound[0].name)
-    return Frame(step, narration.label(step), sentence, phase, warning)
+    return narration.frame(step, sentence, warning)
 
 
 def _upset(field: list[Contender], leader: Contender) -> str | None:

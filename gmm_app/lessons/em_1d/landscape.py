@@ -8,6 +8,7 @@ import numpy as np
 from gmm_app.cache import cached, cached_by_language
 from gmm_app.figures import geometry, panels, style
 from gmm_app.figures.geometry import Grid, Outline, compact
+from gmm_app.figures.numbers import indexed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.em_1d import climb as climbs
 from gmm_app.lessons.em_1d import ledger
@@ -21,15 +22,10 @@ from gmm_core import Mixture
 from gmm_core.bound import bound_shape, likelihood_over_means
 from gmm_core.checks import Array
 
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 CURVE_POINTS, GRID_SIZE = 240, 72
 # The share of the surface below each contour. Even steps in ℓ would all lie in the far corners.
 CONTOURS = (0.15, 0.3, 0.45, 0.6, 0.72, 0.82, 0.89, 0.94, 0.97, 0.987, 0.996)
 SURFACE = "#1C9AA8"
-
-
-def mean_name(k: int) -> str:
-    return "μ" + str(k + 1).translate(SUBSCRIPTS)
 
 
 @cached_by_language
@@ -39,7 +35,7 @@ def show(climb: Climb) -> Show:
     view, draw = ("bound", _curve) if len(climb.free) == 1 else ("surface", _surface)
     notes = scene.notes() + thinning_notes(run.numbers)
     if scene.data.n < climb.setup.data.n:
-        notes.append(t("em_1d.sampled", used=scene.data.n, rows=climb.setup.data.n))
+        notes.append(t("steps.sampled", used=scene.data.n, rows=climb.setup.data.n))
     return Show(
         [_bells(climb, scene, run), draw(climb, scene, run, entries)],
         ledger.frames(view, run, entries, scene.data.n),
@@ -49,14 +45,14 @@ def show(climb: Climb) -> Show:
 
 
 def _bells(climb: Climb, scene: Scene, run: Run) -> Panel:
-    tallest = max(step.mixture.log_density(step.mixture.means).max() for step in run.steps)
-    scene = Scene(scene.data, climb.setup.start.means, peak=float(np.exp(tallest)))
+    tallest = geometry.peak(step.mixture for step in run.steps)
+    scene = Scene(scene.data, climb.setup.start.means, peak=tallest)
     panel = panels.mixture_panel(scene, run.mixtures, run.colourings)
     marks = [
         replace(mark, drag="x") if isinstance(mark, Marker) and mark.k in climb.free else mark
         for mark in panel.marks
     ]
-    title = t("em_1d.moving.some", means=[mean_name(k) for k in climb.free])
+    title = t("em_1d.moving.some", means=[indexed("μ", k) for k in climb.free])
     caption = t(f"em_1d.held.{climbs.held(climb.setup)[1]}")
     return replace(panel, marks=marks, title=title, caption=caption)
 
@@ -110,9 +106,9 @@ def _curve(climb: Climb, scene: Scene, run: Run, entries: list[Entry]) -> Panel:
         Marker(PerFrame(means), low + 0.04 * (high - low), k, drag="x"),
     ]
     layout = style.axes(
-        style.axis(mean_name(k), limits, showgrid=False), style.axis("", (low, high))
+        style.axis(indexed("μ", k), limits, showgrid=False), style.axis("", (low, high))
     )
-    title = t("em_1d.curve.title", mean=mean_name(k))
+    title = t("em_1d.curve.title", mean=indexed("μ", k))
     caption = t("em_1d.curve.caption")
     return Panel(layout, marks, title=title, caption=caption, width=1.4, clickable=True)
 
@@ -147,7 +143,7 @@ def _surface(climb: Climb, scene: Scene, run: Run, entries: list[Entry]) -> Pane
         panels.line(so_far, width=2, under=True),
         *_trail(run, x, y),
     ]
-    names = [mean_name(k) for k in free]
+    names = [indexed("μ", k) for k in free]
     across, up = (style.axis(name, limits, showgrid=False) for name in names)
     title, caption = t("em_1d.surface.title", means=names), t("em_1d.surface.caption")
     layout = style.axes(across, up, equal=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from gmm_app import progress
-from gmm_app.figures import narration, panels
+from gmm_app.figures import narration, panels, style
 from gmm_app.figures.markup import table
 from gmm_app.figures.numbers import fixed
 from gmm_app.player import Card, Frame, Panel, PerFrame
@@ -14,7 +14,7 @@ from gmm_app.text import t
 from gmm_core.bound import Split, split
 from gmm_core.checks import Array
 
-BOUND, GAP = "#8067D6", "@alert"  # colours
+BOUND, GAP = style.ACCENT, "@alert"  # colours
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from gmm_app import gestures
 from gmm_app.cache import cached_by_language
-from gmm_app.figures import cards, narration, panels
+from gmm_app.figures import cards, geometry, narration, panels
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.em_1d import books
 from gmm_app.player import Show
@@ -16,8 +14,7 @@ from gmm_app.text import t
 
 def scene_of(setup: Setup) -> Scene:
     """Axes with room for where the run starts and where it ends."""
-    end = run_em(setup)[-1].mixture
-    peak = float(np.exp(end.log_density(end.means).max()))
+    peak = geometry.peak([setup.start, run_em(setup)[-1].mixture])
     return Scene(setup.data, setup.start.means, peak=peak)
 
 
@@ -29,7 +26,7 @@ def show(setup: Setup, point: int) -> Show:
     )
     book = books.cards(data)
     if book:
-        panel = replace(panel, caption=f"{panel.caption} {t('em_1d.book.below')}")
+        panel = replace(panel, caption=f"{panel.caption} {t('em_1d.book.where')}")
     return Show(
         [panel],
         narration.frames(run, data.n),

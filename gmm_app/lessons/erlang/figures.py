@@ -11,16 +11,17 @@ from scipy.special import ndtr
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
-from gmm_app.datasets import UPLOAD, Data
-from gmm_app.figures import geometry, markup, panels, style
+from gmm_app.datasets import Data
+from gmm_app.figures import geometry, markup, narration, panels, style
 from gmm_app.figures.geometry import Outline, compact
 from gmm_app.figures.numbers import fixed, number
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.erlang.samples import SAMPLES, WAITS
+from gmm_app.lessons.models import search as search_gaussians
 from gmm_app.player import Card, Dots, Frame, Line, Panel, PerFrame, Show
 from gmm_app.player.show import Mark
 from gmm_app.text import t
-from gmm_core import Fit, Mixture, select_steps
+from gmm_core import Fit, Mixture
 from gmm_core.checks import Array
 from gmm_core.results import NEAR_TIE
 from gmm_core.variants.erlang import ErlangMixture, ErlangStep
@@ -53,11 +54,8 @@ def leak(mixture: Mixture) -> float:
     return float(mixture.weights @ ndtr(-mixture.means[:, 0] / mixture.covariances[:, 0, 0] ** 0.5))
 
 
-@cached
 def gaussian_fits(data: Data, ks: Sequence[int]) -> tuple[Fit, ...]:
-    *_, last = progress.track(select_steps(data.X, ks, ["full"]), done=lambda now: now.done)
-    assert last.selection is not None
-    return last.selection.fits
+    return search_gaussians(data, tuple(ks), ("full",)).fits
 
 
 @cached
@@ -132,7 +130,7 @@ def _erlang_panel(scene: Scene, fits: Sequence[ErlangFit]) -> Panel:
     mixtures = PerFrame(fit.mixture for fit in fits)
     titles = PerFrame(t("erlang.erlang", k=fit.k, bic=fixed(fit.bic, 1)) for fit in fits)
     marks = _marks(scene, mixtures, parts, total)
-    return Panel(scene.layout(), marks, title=titles, caption=t("erlang.key"))
+    return Panel(scene.layout(), marks, title=titles, caption=panels.key(scene))
 
 
 def _table(mixture: ErlangMixture) -> str:
@@ -159,11 +157,12 @@ def _show(
     frames: list[Frame],
     side: Panel,
 ) -> Show:
-    own = data.name in SAMPLES  # data.toml says nothing about these, so their note is made here
-    scene = _scene(replace(data, name=UPLOAD) if own else data, gaussians, erlangs[-1].mixture)
-    notes = scene.notes()
-    if own:
-        notes[0] = t(f"erlang.about.{data.name}", shapes=WAITS.shapes.tolist(), scale=WAITS.scale)
+    scene = _scene(data, gaussians, erlangs[-1].mixture)
+    if data.name in SAMPLES:
+        about = t(f"erlang.about.{data.name}", shapes=WAITS.shapes.tolist(), scale=WAITS.scale)
+        notes = [about, *scene.left_out()]
+    else:
+        notes = scene.notes()
     both = [_gaussian_panel(scene, gaussians), _erlang_panel(scene, erlangs)]
     card = Card(PerFrame(fit.mixture for fit in erlangs).map(_table))
     return Show(both, frames, [side, card], notes=notes)
@@ -181,7 +180,7 @@ def search_show(data: Data, k: int) -> Show:
     fits = [ErlangFit(s.mixture, s.log_likelihood, data.n, True, unsound) for s in steps]
 
     start = t("erlang.say.start", shapes=steps[0].mixture.shapes.tolist())
-    frames = [Frame(0, t("steps.label.start"), start)]
+    frames = [narration.frame(0, start)]
     for before, step in pairwise(steps):
         old, new = before.mixture.shapes.tolist(), step.mixture.shapes.tolist()
         gain = number(step.log_likelihood - before.log_likelihood)

@@ -7,15 +7,11 @@ import numpy as np
 from gmm_app import datasets
 from gmm_app.datasets import Data
 from gmm_app.figures import panels
+from gmm_app.figures.agreement import agreement_title
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.failures.starts import best_of_restarts
-from gmm_app.lessons.failures.story import (
-    Story,
-    agreement,
-    agreement_title,
-    curve,
-)
+from gmm_app.lessons.failures.story import Story, agreement, curve
 from gmm_app.runs import Run, Setup, run_em
 from gmm_app.text import Message, t
 from gmm_core import Mixture, Step, make_start, select
@@ -73,7 +69,7 @@ def unscaled_units(remedied: bool) -> Story:
         t(f"failures.units.{'remedied' if remedied else 'opening'}"),
         t(f"failures.units.{'failed' if failed else 'cured'}", index=fixed(index)),
         troubles,
-        notes=[t("data.about.separate"), t("failures.units.note")],
+        notes=[t("data.about.separate"), t("steps.about_agreement"), t("failures.units.note")],
         failed=failed,
     )
 

@@ -12,11 +12,11 @@ from gmm_app import datasets
 from gmm_app.cache import cached
 from gmm_app.datasets import Data
 from gmm_app.figures import geometry, panels, style
-from gmm_app.figures.agreement import adjusted_rand_index
+from gmm_app.figures.agreement import adjusted_rand_index, agreement_title
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.failures.models import GOOD_AGREEMENT
-from gmm_app.lessons.failures.story import Story, agreement, agreement_title
+from gmm_app.lessons.failures.story import Story, agreement
 from gmm_app.player import Panel, PerFrame
 from gmm_app.runs import Run, Setup, run_em
 from gmm_app.text import t
@@ -62,7 +62,7 @@ def curved(name: str, remedied: bool) -> Story:
         main = _joined_panel(scene, run)
         index = adjusted_rand_index(data.truth, _joined(data, end)[1].argmax(axis=1))
     else:
-        label = t("failures.shapes.mixture")
+        label = t("steps.mixture")
         titles = run.mixtures.map(lambda m: agreement_title(label, agreement(data, m)))
         main = panels.mixture_panel(
             scene, run.mixtures, run.colourings, boundaries=True, title=titles
@@ -87,7 +87,11 @@ def curved(name: str, remedied: bool) -> Story:
         [],
         t("failures.shapes.remedied", k=k) if remedied else t(f"failures.{name}.opening"),
         t(f"failures.{name}.failed" if failed else "failures.shapes.cured", index=fixed(index)),
-        notes=[*scene.notes(), t("failures.shapes.note", radius=RADIUS, gamma=GAMMA)],
+        notes=[
+            *scene.notes(),
+            t("steps.about_agreement"),
+            t("failures.shapes.note", radius=RADIUS, gamma=GAMMA),
+        ],
         failed=failed,
     )
 

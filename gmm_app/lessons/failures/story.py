@@ -41,8 +41,7 @@ class Story:
         said[self.run.numbers[-1]] = self.ending, self.failed
 
         def frame(step: int) -> Frame:
-            sentence, warning = said[max(since for since in said if since <= step)]
-            return Frame(step, narration.label(step), sentence, narration.phase(step), warning)
+            return narration.frame(step, *said[max(since for since in said if since <= step)])
 
         return [frame(step) for step in self.run.numbers]
 
@@ -59,10 +58,6 @@ class Story:
 def agreement(data: Data, mixture: Mixture) -> float:
     assert data.truth is not None
     return adjusted_rand_index(data.truth, mixture.labels(data.X))
-
-
-def agreement_title(name: str, index: float) -> str:
-    return t("failures.agreement", name=name, index=fixed(index))
 
 
 def outcome(run: Run) -> dict[str, Any]:

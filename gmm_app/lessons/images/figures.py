@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from PIL import ImageColor
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
@@ -19,7 +18,7 @@ from gmm_app.images.colours import Sample, pack, unpack
 from gmm_app.images.picture import Bytes
 from gmm_app.lessons.images.source import Source
 from gmm_app.lessons.long_runs import BARE, skipping_notes, some_iterations
-from gmm_app.player import Card, Dots, Frame, Label, Line, Panel, PerFrame, Raster, Show
+from gmm_app.player import Card, Dots, Label, Line, Panel, PerFrame, Raster, Show
 from gmm_app.player.show import Mark
 from gmm_app.runs import HalfStep, Run
 from gmm_app.text import Message, t
@@ -62,7 +61,7 @@ def palette(job: Job, means: Array, paint: str) -> Bytes:
     """A colour for each segment, (K, 3)."""
     if paint == "mean":
         return job.sample.space.colours(means)
-    return np.array([ImageColor.getrgb(style.colour(k)) for k in range(len(means))], np.uint8)
+    return style.palette(len(means))
 
 
 class Canvas:
@@ -169,7 +168,7 @@ def _cloud(job: Job, run: Run) -> Panel:
     data = Data("pixels", None, X, names, job.k, one_unit=True)
     mixtures = run.mixtures.map(lambda mixture: mixture.marginal(axes))
     if sample.space.grey:
-        scene = Scene(data, peak=np.exp(mixtures.values[-1].log_peaks.max()))
+        scene = Scene(data, peak=geometry.peak(mixtures.values[-1:]))
         return panels.mixture_panel(scene, mixtures, run.colourings, title=title, caption="")
     scene = Scene(data, mixtures.values[-1].means, aspect=1.05)
     own = [f"#{code:06x}" for code in pack(sample.rgb[:CLOUD])]
@@ -181,8 +180,7 @@ def _cloud(job: Job, run: Run) -> Panel:
         *panels.lines(mixtures.map(geometry.ellipses), k, glide=True, width=2),
         *panels.markers(scene, mixtures.map(lambda mixture: mixture.means)),
     ]
-    caption = t("steps.key.ellipses", mass=geometry.MASS)
-    return Panel(scene.layout(), marks, [{**dots, "hoverinfo": "skip"}], title, caption)
+    return Panel(scene.layout(), marks, [{**dots, "hoverinfo": "skip"}], title, panels.key(scene))
 
 
 def _hint_panel(job: Job, k: int) -> Panel:
@@ -212,14 +210,16 @@ def _table(job: Job, mixture: Mixture) -> str:
     return markup.table(["", *map(markup.badge, range(mixture.k))], rows)
 
 
-def _sentence(half: HalfStep, view: str, n: int) -> str:
-    before, after = half.before, half.after
+def _sentence(job: Job, half: HalfStep, view: str) -> str:
+    before, after, n = half.before, half.after, len(job.sample.X)
     if not half.phase:
         return t("images.say.start", count=before.mixture.k)
     if half.phase == "E":
         return t(f"images.say.e.{view}")
     if after.stop:
-        return t(f"images.say.{after.stop}", count=after.iteration) + t(f"images.say.end.{view}")
+        rigid = view == "kmeans" and job.covariance_type != "full"
+        moral = t(f"images.say.end.{'rigid' if rigid else view}")
+        return t(f"images.say.{after.stop}", count=after.iteration) + moral
     return t("images.say.m", gain=number((after.log_likelihood - before.log_likelihood) / n, 2))
 
 
@@ -240,7 +240,7 @@ def show(job: Job, view: str, paint: str) -> Show:
     iterations = some_iterations(last, ITERATIONS + 1)
     run = Run(steps, [0, *(n for i in iterations[1:] for n in (2 * i - 1, 2 * i))])
     frames = [
-        Frame(n, narration.label(n), _sentence(half, view, len(job.sample.X)), narration.phase(n))
+        narration.frame(n, _sentence(job, half, view))
         for n, half in zip(run.numbers, run.halves, strict=True)
     ]
     canvas = Canvas(job, FRAME_PIXELS)
@@ -251,7 +251,7 @@ def show(job: Job, view: str, paint: str) -> Show:
         return replace(shown, panels=_masks(job, run, k), columns=_columns(k, canvas.shape))
     if view == "kmeans":
         left = _kmeans_segments(job, canvas, run, centres, paint)
-        right = _mixture_segments(job, canvas, run, paint, t("images.mixture"))
+        right = _mixture_segments(job, canvas, run, paint, t("steps.mixture"))
         return replace(shown, panels=[left, right])
     segments = _mixture_segments(job, canvas, run, paint, t("images.segments"))
     width = float(np.clip(0.9 * canvas.shape[1] / canvas.shape[0], 0.6, 1.35))

@@ -7,13 +7,13 @@ import numpy as np
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
-from gmm_app.figures import panels
+from gmm_app.figures import narration, panels
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.local_optima.common import MAX_ITER, Job
 from gmm_app.lessons.local_optima.wall import STARTS
-from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
-from gmm_app.player import Frame, Panel, PerFrame, Show
+from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations, steps_at
+from gmm_app.player import Panel, PerFrame, Show
 from gmm_app.runs import TOL, Setup, run_em
 from gmm_app.text import t
 from gmm_core import Step
@@ -68,8 +68,7 @@ def show(job: Job, number: int, temperature: float) -> Show:
         {1, 2, 3, *(level + i for level in range(0, HOT, PER_LEVEL) for i in DRAWN)}
         | {HOT + i for i in some_iterations(last - HOT, 9)}
     )
-    left = [plain[min(i, len(plain) - 1)] for i in iterations]
-    right = [annealed[min(i, len(annealed) - 1)] for i in iterations]
+    left, right = steps_at(plain, iterations), steps_at(annealed, iterations)
     scene = Scene(job.data, aspect=1.2)
 
     def panel(steps: list[Any], name: str, colourings: Any = None) -> Panel:
@@ -97,13 +96,12 @@ def show(job: Job, number: int, temperature: float) -> Show:
         ),
     ]
     frames = [
-        Frame(i, t("local_optima.iteration", number=i), _sentence(step))
+        narration.iteration_frame(i, _sentence(step))
         for i, step in zip(iterations, right, strict=True)
     ]
-    frames[0] = replace(frames[0], label=t("steps.label.start"))
     frames[-1] = replace(frames[-1], sentence=_conclusion(job, plain[-1], annealed[-1]))
     both = [
-        panel(left, t("local_optima.annealing.plain")),
+        panel(left, t("steps.plain")),
         panel(right, t("local_optima.method.annealed"), PerFrame(right)),
     ]
     return Show(both, frames, side, notes=scene.notes() + skipping_notes(iterations), pace=2)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from gmm_app.datasets import Data
 from gmm_app.figures import geometry, panels
 from gmm_app.figures.geometry import Outline
@@ -40,12 +38,11 @@ def small_panel(scene: Scene, mixtures: PerFrame[Mixture], **panel: Any) -> Pane
     """The data in grey under a mixture's outlines, with no ticks."""
 
     def outlines(mixture: Mixture) -> list[Outline]:
-        whole = geometry.bells(mixture) if scene.flat else geometry.ellipses(mixture)
+        whole = geometry.outlines(mixture)
         return whole if scene.flat else [(x[::3].copy(), y[::3].copy()) for x, y in whole]
 
-    heights = scene.heights() if scene.flat else np.zeros(0)
     marks: list[Mark] = [
-        Line(*scene.bars(heights, 0 * heights), "@muted", width=0, fill=0.3, under=True)
+        Line(*scene.bars(scene.heights()), "@muted", width=0, fill=0.3, under=True)
         if scene.flat
         else Dots(*scene.xy, size=2.6 if len(scene.X) > 60 else 5, opacity=0.6),
         *panels.lines(mixtures.map(outlines), mixtures.values[0].k, width=2, fill=0.1, glide=True),
@@ -55,8 +52,9 @@ def small_panel(scene: Scene, mixtures: PerFrame[Mixture], **panel: Any) -> Pane
         "showticklabels": False,
         "showgrid": False,
         "mirror": True,
+        "linecolor": "@grid",
+        "automargin": False,
     }
-    frame |= {"linecolor": "@grid", "automargin": False}
     layout = {name: {**axis, **frame} for name, axis in scene.layout().items()}
     layout["xaxis"]["constraintoward"], layout["yaxis"]["constraintoward"] = "left", "top"
     return Panel({**layout, "margin": BARE}, marks, **panel)

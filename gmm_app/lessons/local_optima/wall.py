@@ -6,11 +6,12 @@ import numpy as np
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
+from gmm_app.figures import narration
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.local_optima.common import MAX_ITER, Job, small_panel
 from gmm_app.lessons.long_runs import Curve, curves_panel, skipping_notes, some_iterations
-from gmm_app.player import Frame, Label, Panel, PerFrame, Show
+from gmm_app.player import Label, Panel, PerFrame, Show
 from gmm_app.runs import TOL
 from gmm_app.text import t
 from gmm_core.variants.population import Population
@@ -75,11 +76,11 @@ def show(job: Job) -> Show:
         title=t("steps.log_likelihood"),
         caption=t("local_optima.wall.key"),
     )
-    frames = [Frame(0, t("steps.label.start"), t("local_optima.wall.begin", starts=STARTS))]
+    frames = [narration.frame(0, t("local_optima.wall.begin", starts=STARTS))]
     for i, gains in zip(iterations[1:], np.diff(heights, axis=0), strict=True):
         sentence = t("local_optima.wall.climbing", count=int((gains > 0.01).sum()), starts=STARTS)
         if i == iterations[-1]:
             sentence = _conclusion(found, converged)
-        frames.append(Frame(i, t("local_optima.iteration", number=i), sentence))
+        frames.append(narration.iteration_frame(i, sentence))
     notes = [*scene.notes(), t("local_optima.wall.note"), *skipping_notes(iterations)]
     return Show(list(map(panel, range(STARTS))), frames, [side], notes=notes, columns=6, pace=1.5)

@@ -27,7 +27,6 @@ VARIANCES = [Number(f"variance{k + 1}", 1.5, 0.1, 9.0) for k in range(K)]
 WEIGHTS = Desk("guess", (0.33, 0.34, 0.33))
 BELL = Choice("bell", 1, range(1, K + 1), restarts=False)  # the one that the sliders change
 CLOSE = 3.0  # a fit this near the true bells' ℓ is about as good as theirs
-SCORE = "#8067D6"
 
 
 def guess() -> Mixture:
@@ -141,7 +140,7 @@ def _meter(data: Data, now: float) -> Panel:
     empty = best - max(2.5 * (best - rivals["single"]), 260)  # a bar's left end
     marks: list[Mark] = []
     for row, (name, value) in enumerate(sorted(scores.items(), key=lambda item: -item[1])):
-        colour = SCORE if name == t("mixtures.fit.meter.you") else "@muted"
+        colour = style.ACCENT if name == t("mixtures.fit.meter.you") else "@muted"
         length = max((value - empty) / (best - empty), 0.01)
         marks += [
             Line([0, 1], [-row, -row], "@grid", width=10),

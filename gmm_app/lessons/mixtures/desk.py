@@ -6,7 +6,7 @@ import numpy as np
 
 from gmm_app.cache import cached_by_language
 from gmm_app.figures import panels, style
-from gmm_app.figures.numbers import fixed
+from gmm_app.figures.numbers import fixed, indexed
 from gmm_app.lessons.mixtures import stage, tour
 from gmm_app.player import Label, Line, Marker, Panel, PerFrame, Show
 from gmm_app.player.component import Event, play
@@ -95,12 +95,11 @@ def show(weights: Weights) -> Show:
         Line(x, totals, width=3.5, glide=True),
     ]
     for k, mean in enumerate(MEANS):
-        name = f"{style.glyph(k)} {k + 1}"
         above = PerFrame(float(np.interp(mean, x, y)) + 0.04 * top for y in totals.values)
-        marks.append(Label(mean, above, name, k))
+        marks.append(Label(mean, above, style.name(k), k))
 
     def formula(m: Mixture) -> str:
-        terms = (f"{fixed(w)} 𝒩{stage.SUBSCRIPTS[k]}(x)" for k, w in enumerate(m.weights))
+        terms = (f"{fixed(w)} {indexed('𝒩', k)}(x)" for k, w in enumerate(m.weights))
         return "p(x) = " + " + ".join(terms)
 
     panel = Panel(
@@ -121,7 +120,7 @@ def show(weights: Weights) -> Show:
 def faders(mixtures: PerFrame[Mixture]) -> Panel:
     def fader(k: int) -> list[Mark]:
         weight, y = mixtures.map(lambda m: float(m.weights[k])), [-k, -k]
-        text = weight.map(lambda w: f"π{stage.SUBSCRIPTS[k]} = {fixed(w)}")
+        text = weight.map(lambda w: f"{indexed('π', k)} = {fixed(w)}")
         return [
             Line([0, 1], y, "@grid", width=9),
             Line(weight.map(lambda w: [0, w]), y, k, width=9, glide=True),

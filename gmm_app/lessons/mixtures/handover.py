@@ -30,7 +30,7 @@ def show(setup: Setup) -> Show:
     frames[0] = replace(frames[0], sentence=t("mixtures.em.start", **scores))
     if not frames[-1].warning:
         beaten = end.log_likelihood >= by_hand.score(data, data.source)
-        sentence = t(f"mixtures.em.{'above' if beaten else 'below'}", count=end.iteration, **scores)
+        sentence = t(f"mixtures.em.{'above' if beaten else 'below'}", **scores)
         frames[-1] = replace(frames[-1], sentence=sentence)
     scene = by_hand.scene_of(data, with_truth=True)
     return Show(

@@ -11,12 +11,11 @@ from gmm_app.text import t
 from gmm_core import Mixture
 
 LIMITS = (-8.0, 8.0)
-SUBSCRIPTS = "₁₂₃"
 
 
 def layout(top: float, bottom: float = 0) -> dict[str, Any]:
     x = style.axis(t("data.column.x"), LIMITS, showgrid=False)
-    return style.axes(x, style.axis(t("steps.density"), (bottom, top)))
+    return style.axes(x, style.density_axis(bottom, top))
 
 
 def peak_handle(mixtures: PerFrame[Mixture], k: int, top: float) -> Marker:

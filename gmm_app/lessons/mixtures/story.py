@@ -137,7 +137,7 @@ def _pile(data: Data, faces: PerFrame[int | None]) -> Panel:
         fill = PerFrame(0.3 if c else 0.07 for c in chosen)
         mean = PerFrame(None if name == "data" else desk.MEANS[k] for name in names)
         marks.append(Line(*bell, k, width=3, fill=fill, opacity=opacity, under=True))
-        marks.append(Label(mean, 0.96 * top, f"{style.glyph(k)} {k + 1}", k))
+        marks.append(Label(mean, 0.96 * top, style.name(k), k))
     for n, k in enumerate(labels[:SLOW].tolist()):
         places = {
             Moment("roll", n + 1, n): (desk.MEANS[k], peaks[k]),

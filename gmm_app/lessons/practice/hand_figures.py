@@ -6,18 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from gmm_app.figures import geometry, markup, style
-from gmm_app.figures.cards import MU, N_K, PI, X
+from gmm_app.figures.cards import MU, N_K, PI, VARIANCE, X
 from gmm_app.figures.markup import badge, coloured, math
-from gmm_app.figures.numbers import fixed
+from gmm_app.figures.numbers import fixed, indexed
 from gmm_app.lessons.practice import slips
 from gmm_app.lessons.practice.by_hand import Exercise
 from gmm_app.player import Card, Dots, Label, Line, Panel, Show
 from gmm_app.player.show import Mark
 from gmm_app.text import t
 from gmm_core import Mixture
-
-VARIANCE = "σ<sub>k</sub>²"
-SUBSCRIPTS = "₁₂₃₄"
 
 
 def show(problem: Exercise, task: str, solved: bool) -> Show:
@@ -43,15 +40,15 @@ def _picture(problem: Exercise, task: str, solved: bool) -> Panel:
         marks += [Line(*bell, k, width=3) for k, bell in enumerate(geometry.bells(new))]
     shown = new if moved else old
     for k, peak in enumerate(np.exp(shown.log_peaks)):
-        marks.append(Label(shown.means[k, 0], peak + 0.08 * top, f"{style.glyph(k)} {k + 1}", k))
+        marks.append(Label(shown.means[k, 0], peak + 0.08 * top, style.name(k), k))
     dots = Dots(x, np.zeros(len(x)), size=16, opacity=1)
     marks.append(
         replace(dots, shares=style.shares(problem.r)) if solved or task == "m_step" else dots
     )
-    marks += [Label(value, -0.15 * top, f"x{n}") for n, value in zip(SUBSCRIPTS, x, strict=True)]
+    marks += [Label(value, -0.15 * top, indexed("x", n)) for n, value in enumerate(x)]
     layout = style.axes(
         style.axis("", (-3, 10), dtick=1, showgrid=False),
-        style.axis(t("steps.density"), (-0.25 * top, top), nticks=4),
+        style.density_axis(-0.25 * top, top),
     )
     title = t("practice.hand.moved" if moved else "practice.hand.bells")
     values = zip(old.weights, old.means.flat, old.covariances.flat, strict=True)

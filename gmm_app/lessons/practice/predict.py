@@ -16,6 +16,7 @@ from gmm_app.lessons.practice import slips
 from gmm_app.lessons.practice.slips import Parameters
 from gmm_app.player import Frame, Line, Panel, PerFrame, Show
 from gmm_app.player.component import Event, play
+from gmm_app.player.show import Mark
 from gmm_app.runs import Setup, run_em
 from gmm_app.settings import Choice
 from gmm_app.text import t
@@ -135,14 +136,14 @@ def show(seed: int, guess: str) -> Show:
         why = t(f"{words}.{names[guess]}.why")
         sentence = t("practice.predict.missed", why=why, answer=answer)
         frame = Frame(0, t("practice.predict.no", guess=guess), sentence, posed.phase, warning=True)
-    notes = [t("steps.key.ellipses", mass=geometry.MASS), t("practice.predict.dashes")]
+    notes = [panels.key(scene), t("practice.predict.dashes")]
     return Show(shown, [frame], notes=notes, height=380)
 
 
 def _panel(scene: Scene, picture: Picture, now: Picture, title: str, caption: str) -> Panel:
     shares = None if picture.r is None else style.shares(picture.r)
     before = geometry.ellipses(now.mixture) if picture.mixture is not now.mixture else []
-    marks = [
+    marks: list[Mark] = [
         scene.dots(shares=shares, size=7),
         *(Line(*xy, k, width=1, dash=True, opacity=0.7) for k, xy in enumerate(before)),
         *(Line(*xy, k) for k, xy in enumerate(geometry.ellipses(picture.mixture))),

@@ -8,9 +8,10 @@ from gmm_app.figures import geometry, markup, narration, panels
 from gmm_app.figures.geometry import Outline
 from gmm_app.figures.numbers import number
 from gmm_app.figures.scene import Scene
+from gmm_app.lessons.long_runs import without_ghosts
 from gmm_app.lessons.practice.trace_check import Assignment, Report
 from gmm_app.lessons.practice.trace_file import LIKELIHOOD, QUANTITIES, unflat
-from gmm_app.player import Card, Frame, Line, PerFrame, Show
+from gmm_app.player import Card, Frame, PerFrame, Show
 from gmm_app.runs import shown_iterations
 from gmm_app.text import t
 from gmm_core import Mixture
@@ -32,7 +33,7 @@ def start_show(task: Assignment) -> Show:
     start = task.steps[0].mixture
     title = t("practice.code.start", n=task.data.n, k=start.k)
     panel = panels.mixture_panel(_scene(task), PerFrame([start]), PerFrame([None]), title=title)
-    frame = Frame(0, narration.label(0), t("practice.code.waiting"))
+    frame = narration.frame(0, t("practice.code.waiting"))
     head, *rows = (line.split(",") for line in task.template().decode().splitlines())
     table = markup.table(head, ([f"{float(cell):g}" for cell in row] for row in rows))
     card = Card(markup.heading(t("practice.code.layout")) + table)
@@ -46,7 +47,6 @@ def report_show(task: Assignment, report: Report) -> Show:
     mixtures = PerFrame(task.steps[iterations[i]].mixture for i in shown)
     key = t("practice.code.key")
     panel = panels.mixture_panel(_scene(task), mixtures, caption=key)
-    solid = [replace(m, ghost=False) if isinstance(m, Line) else m for m in panel.marks]
     theirs = np.where(report.trace.given, report.trace.values, report.ours)[..., :-1]
     dashed = [
         panels.line(PerFrame(_outline(theirs[i, k]) for i in shown), k, width=3.5, dash=True)
@@ -56,12 +56,12 @@ def report_show(task: Assignment, report: Report) -> Show:
     def frame(i: int) -> Frame:
         count = int(report.wrong[i, :, :-1].sum() + report.wrong[i, :, -1].any())  # ℓ counts once
         sentence = t("practice.code.differ", count=count) if count else t("practice.code.agree")
-        label = t("practice.code.iteration", iteration=iterations[i])
+        label = t("steps.label.iteration", iteration=iterations[i])
         return Frame(2 * int(iterations[i]), label, sentence, warning=bool(count))
 
     thinned = t("steps.thinned", shown=len(shown), iterations=len(iterations))
     return Show(
-        [replace(panel, marks=[*solid, *dashed])],
+        [replace(panel, marks=[*without_ghosts(panel).marks, *dashed])],
         [frame(i) for i in shown],
         cards=[Card(PerFrame(_table(task, report, i) for i in shown))],
         notes=[thinned] if len(shown) < len(iterations) else [],
@@ -81,8 +81,8 @@ def _outline(row: Array) -> Outline | None:
     parameters = unflat(row[None])
     if np.linalg.eigvalsh(parameters.covariances).min() < 1e-8:
         return None
-    component = Mixture.unchecked(*(np.array(part) for part in parameters))
-    return (geometry.bells if component.dimension == 1 else geometry.ellipses)(component)[0]
+    weights, means, covariances = map(np.array, parameters)
+    return geometry.outlines(Mixture.unchecked(weights, means, covariances))[0]
 
 
 def _table(task: Assignment, report: Report, i: int) -> str:

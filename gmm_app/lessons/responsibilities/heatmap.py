@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from gmm_app.figures import style
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
-from gmm_app.lessons.responsibilities.maps import component_rgb
 from gmm_app.lessons.responsibilities.summary import Totals
 from gmm_app.player import Label, Line, Panel, PerFrame, Raster
 from gmm_app.player.show import Mark
@@ -71,7 +70,7 @@ class Table:
             mine = PerFrame("" if r is None else fixed(r[i, k]) for r, i in places)
             soft = PerFrame("" if c is None else fixed(c.soft[k], decimals) for c in totals)
             marks += [Label(k + 0.5, above, mine), Label(k + 0.5, below, soft)]
-        names = [f"{style.glyph(k)} {k + 1}" for k in range(K)]
+        names = [style.name(k) for k in range(K)]
         x = style.axis(
             "", (-0.01 * K, 1.01 * K), tickvals=np.arange(K) + 0.5, ticktext=names, side="top"
         )
@@ -106,5 +105,5 @@ class Table:
 def _pixels(r: Array) -> NDArray[Any]:
     """(N, K, 4): each column in its component's colour, as opaque as the responsibility."""
     pixels = np.empty((*r.shape, 4), np.uint8)
-    pixels[..., :3], pixels[..., 3] = component_rgb(r.shape[1]), style.shares(r)
+    pixels[..., :3], pixels[..., 3] = style.palette(r.shape[1]), style.shares(r)
     return pixels

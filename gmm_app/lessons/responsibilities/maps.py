@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gmm_app import progress
 from gmm_app.figures import geometry, panels, style
@@ -19,16 +18,7 @@ from gmm_core.checks import Array
 
 CELLS = 130_000  # in all the frames together, at four bytes each
 FINE = 200  # cells along a side in the last frame, where the eye rests
-DOUBT = "#8067D6"
-
-
-def rgb(colour: str) -> list[int]:
-    return list(bytes.fromhex(colour[1:]))
-
-
-def component_rgb(k: int) -> NDArray[np.uint8]:
-    """(K, 3)."""
-    return np.array([rgb(style.colour(j)) for j in range(k)], np.uint8)
+DOUBT = style.ACCENT
 
 
 def both(scene: Scene, run: Run, picked: int) -> list[Panel]:
@@ -45,10 +35,10 @@ def both(scene: Scene, run: Run, picked: int) -> list[Panel]:
         return mixture.responsibilities(Grid(x, y, size).points).reshape(size, size, K)
 
     r = run.colourings.map(on_grid)
-    blend = r.map(lambda each: (each @ component_rgb(K)).round().astype(np.uint8))
+    blend = r.map(lambda each: (each @ style.palette(K)).round().astype(np.uint8))
     # Uncertainty is at most 1 − 1/K. Full strength is a half: a toss-up between two components.
     doubt = r.map(lambda each: style.shares(np.minimum(2 * (1 - each.max(axis=2)), 1)))
-    palette = np.array([[*rgb(DOUBT), alpha] for alpha in range(256)], np.uint8)
+    palette = np.array([[*style.rgb(DOUBT), alpha] for alpha in range(256)], np.uint8)
     x, y = map(tuple, scene.limits.tolist())
 
     left = panels.mixture_panel(

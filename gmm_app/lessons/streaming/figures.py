@@ -8,7 +8,7 @@ import numpy as np
 
 from gmm_app import progress
 from gmm_app.cache import cached, cached_by_language
-from gmm_app.figures import geometry, panels, style
+from gmm_app.figures import geometry, narration, panels, style
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.long_runs import Curve, curves_panel
@@ -78,10 +78,8 @@ def _panel(
         style.shares(models[max(i - 1, 0)].responsibilities(X))
         for i, X in enumerate(shown.values[::2])
     ]
-    x = shown.map(lambda X: geometry.compact(X[:, 0]))
-    y = shown.map(
-        lambda X: np.full(len(X), scene.xy[1][0]) if scene.flat else geometry.compact(X[:, 1])
-    )
+    places = shown.map(scene.place)
+    x, y = places.map(lambda xy: xy[0]), places.map(lambda xy: xy[1])
     look: dict[str, Any] = {"symbol": "tick", "size": 8} if scene.flat else {"size": 7}
     old_x, old_y = (PerFrame([None, *each.values[:1] * 2, *each.values[1:-2]]) for each in (x, y))
     marks: list[Mark] = [
@@ -92,7 +90,7 @@ def _panel(
 
         def bars(X: Array) -> Any:
             heights = np.histogram(X[:, 0], scene.edges)[0] / (len(X) * np.diff(scene.edges))
-            return scene.bars(heights, 0 * heights)
+            return scene.bars(heights)
 
         marks.append(panels.line(shown.map(bars), "@muted", width=0, fill=0.25, under=True))
     elif models[0] is not models[-1]:
@@ -100,14 +98,14 @@ def _panel(
         for j in range(k):
             trails = [paths[: i + 1, j].T for i in range(len(models))]
             marks.append(panels.line(PerFrame(trails[f // 2] for f in frames), j, width=1.5))
-    outlines = mixtures.map(geometry.bells if scene.flat else geometry.ellipses)
+    outlines = mixtures.map(geometry.outlines)
     marks += panels.lines(outlines, k, glide=True)
     marks += panels.markers(scene, mixtures.map(lambda mixture: mixture.means))
     return Panel(scene.layout(), marks, title=title, caption=caption, alt=title)
 
 
 def _frames(job: Job, steps: Sequence[OnlineStep], found: dict[str, Array]) -> list[Frame]:
-    frames = [Frame(0, t("steps.label.start"), t("streaming.say.start", n=job.stream.first))]
+    frames = [narration.frame(0, t("streaming.say.start", n=job.stream.first))]
     for i, step in enumerate(steps[1:]):
         both = {name: fixed(found[name][i]) for name in ("stale", "online")}
         arrives = t("streaming.say.arrives", n=steps[i].size, **both)
@@ -157,7 +155,7 @@ def _side(steps: Sequence[OnlineStep], found: dict[str, Array], frames: range) -
 def show(job: Job) -> Show:
     stream, steps, found = job.stream, run(job), scores(job)
     models = [step.mixture for step in steps]
-    scene = Scene(stream.data, aspect=1.2, peak=np.exp(models[0].log_peaks.max()))
+    scene = Scene(stream.data, aspect=1.2, peak=geometry.peak(models[:1]))
     parts = [stream.data.X[: stream.first], *stream.batches]
     drawn = [part[:: -(-len(part) // MOST_DRAWN)] for part in parts]
     frames = range(2 * len(steps) - 1)
@@ -170,7 +168,7 @@ def show(job: Job) -> Show:
     if stream.truths:
         notes = [t("streaming.about")]
     else:
-        notes = [scene.notes()[0], t("streaming.in_order", size=stream.size)]
+        notes = [t(f"data.about.{stream.data.name}"), t("streaming.in_order", size=stream.size)]
     if max(map(len, parts)) > MOST_DRAWN:
         notes.append(t("streaming.thinned", most=MOST_DRAWN))
     return Show(both, _frames(job, steps, found), _side(steps, found, frames), notes=notes, pace=4)
