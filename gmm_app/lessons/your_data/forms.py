@@ -140,8 +140,8 @@ class ColumnsForm:
     def draw(self) -> None:
         names = dict(enumerate(self.names, 1))
         bound = controls._bound(self.setting)
-        if st.session_state.get(seen := f"names-{bound['key']}") != names:  # as in controls.select
-            st.session_state[seen], st.session_state[bound["key"]] = names, self.setting.get()
+        # On every run: the names may have changed, and a closed popover misses what is set once.
+        st.session_state[bound["key"]] = self.setting.get()
         st.multiselect(
             t("your_data.columns.label"),
             self.setting.options,
