@@ -9,6 +9,7 @@ from gmm_core.covariance import free_parameters
 from gmm_core.problem import COLLAPSED, SOUND, Problem, Work
 from gmm_core.proposals import Draft, as_starts
 from gmm_core.race import SAME, Runs, climb, race
+from gmm_core.results import bic_penalty
 from gmm_core.stopping import TOL
 
 Model = tuple[str, int]  # covariance type, K
@@ -28,7 +29,10 @@ class Board:
         self.best: dict[Model, Runs] = {}  # a single run each
 
     def penalty(self, model: Model) -> float:
-        return free_parameters(model[1], self.dimension, model[0]) * float(np.log(self.n))
+        t, k = model
+        return bic_penalty(
+            free_parameters(k, self.dimension, t), self.n, self.problems[t].columns.copies
+        )
 
     def bic(self, model: Model) -> float:
         """Infinite for a degenerate or missing fit."""

@@ -1,4 +1,4 @@
-"""Argument checks shared by the public functions."""
+"""Rows of data, and the argument checks shared by the public functions."""
 
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -26,8 +26,10 @@ def as_rows(X: ArrayLike, dimension: int | None = None) -> Array:
     try:
         if np.iscomplexobj(X):
             raise TypeError("they are complex")
+        if isinstance(X, np.ma.MaskedArray):  # asarray would use what lies under the mask
+            X = np.ma.filled(X.astype(np.float64), np.nan)
         rows = np.asarray(X, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"X must be a table of real numbers: {error}", "not_numbers") from None
     if rows.ndim == 1:
         rows = rows[:, None]
@@ -38,9 +40,18 @@ def as_rows(X: ArrayLike, dimension: int | None = None) -> Array:
         raise DataError(message, "columns", found=rows.shape[1], expected=dimension)
     if not (rows.min() >= -LARGEST_VALUE and rows.max() <= LARGEST_VALUE):
         row = int(np.argmin((np.abs(rows) <= LARGEST_VALUE).all(axis=1)))
-        message = f"X[{row}] holds NaN, infinity or a value beyond ±{LARGEST_VALUE:g}"
+        message = (
+            f"X[{row}] holds NaN, infinity or a value beyond ±{LARGEST_VALUE:g}"
+        )
         raise DataError(message, "not_finite", row=row + 1)
     return rows
+
+
+def sample_rows(X: Array, n: int, seed: int = 0) -> Array:
+    """n random rows of X (N, D) in their own order, or X itself if it has no more."""
+    if len(X) <= n:
+        return X
+    return X[np.sort(np.random.default_rng(seed).choice(len(X), n, replace=False))]
 
 
 def count_distinct(X: Array, most: int) -> int:

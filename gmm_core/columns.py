@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gmm_core.checks import Array
+from gmm_core.checks import Array, sample_rows
+from gmm_core.copies import copies_per_row
 from gmm_core.floor import spread
 
 SAMPLE = 4096
@@ -14,13 +15,7 @@ REDUNDANT = 1e-5  # a column that the others predict to this share of its spread
 COARSE = 11  # distinct values, as in a rating from 0 to 10
 HEAP = 5  # a heap is this many times as common as any value beside it
 HEAP_SHARE = 0.02
-
-
-def sample_rows(X: Array, n: int, seed: int = 0) -> Array:
-    """n random rows of X (N, D) in their own order, or X itself if it has no more."""
-    if len(X) <= n:
-        return X
-    return X[np.sort(np.random.default_rng(seed).choice(len(X), n, replace=False))]
+FAVOURITES = 4  # so many evenly spaced heaps show that some of the values were rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +24,7 @@ class Ties:
 
     values: Array  # (V,) distinct, ascending
     counts: NDArray[np.intp]  # (V,)
-    gaps: Array  # (V,) from a repeated value to the nearest other one; 0 if it occurs once
+    gaps: Array  # (V,) from a repeated value to the nearest other one, or between favourite values
 
     @classmethod
     def of(cls, column: Array) -> "Ties | None":
@@ -37,7 +32,8 @@ class Ties:
         if len(values) in (1, len(column)):
             return None
         steps = np.diff(values, prepend=-np.inf, append=np.inf)
-        return cls(values, counts, np.minimum(steps[:-1], steps[1:]) * (counts > 1))
+        gaps = np.minimum(steps[:-1], steps[1:]) * (counts > 1)
+        return cls(values, counts, np.maximum(gaps, _favourite_step(values, counts)))
 
     @property
     def spacing(self) -> float:
@@ -76,12 +72,28 @@ class Ties:
         return self.gaps[self._edges[1:-1].searchsorted(positions)]
 
 
+def _favourite_step(values: Array, counts: NDArray[np.intp]) -> float:
+    """5 if many of the values (V,) were rounded to fives and the rest were not; usually 0."""
+    beside = np.lib.stride_tricks.sliding_window_view(np.pad(counts, 2), 5)[:, [0, 1, 3, 4]]
+    usual = np.median(beside, axis=1)
+    favourite = (counts > usual + 4 * np.sqrt(usual) + 1) & (counts > beside.max(axis=1))
+    if favourite.sum() < FAVOURITES or counts[favourite].sum() < counts.sum() / 10:
+        return 0.0
+    step = float(np.quantile(np.diff(values[favourite]), 0.5, method="lower"))
+    offset = np.abs(((values - values[counts.argmax()]) / step + 0.5) % 1 - 0.5)  # in steps
+    regular = np.mean(offset[favourite] < 0.01) > 0.8
+    # Real groups around round values leave the stretches between them empty.
+    filled = counts[offset > 0.25].sum() > counts[offset > 0.01].sum() / 3
+    return step if regular and filled else 0.0
+
+
 class Columns:
     """Facts about the columns of X (N, D), from a sample of its rows. Every array is (D,)."""
 
     def __init__(self, X: Array) -> None:
         rows = sample_rows(X, SAMPLE)
         n, D = rows.shape
+        self._X = X
         self.ties = {d: ties for d in range(D) if (ties := Ties.of(rows[:, d]))}
         self.spacing = np.array([self.ties[d].spacing if d in self.ties else 0 for d in range(D)])
         self.spread = spread(rows.T)
@@ -103,3 +115,14 @@ class Columns:
             self.collinear = varies & (self.residual < (REDUNDANT * self.spread) ** 2)
         self.redundant = self.constant | self.collinear
         self.informative = int((~self.redundant).sum())  # how many are not
+
+    @cached_property
+    def copies(self) -> float:
+        """How many times the typical row was entered: see `copies.py`."""
+        return copies_per_row(self._X)
+
+    @cached_property
+    def unrounded(self) -> Array:
+        """Some rows, each moved at random within its rounding, so that histograms are smooth."""
+        rows = sample_rows(self._X, SAMPLE // 4)
+        return rows + self.spacing * np.random.default_rng(0).uniform(-0.5, 0.5, rows.shape)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gmm_core import soundness
-from gmm_core.checks import Array, as_rows, check_choice
-from gmm_core.columns import Columns, sample_rows
+from gmm_core.checks import Array, as_rows, check_choice, sample_rows
+from gmm_core.columns import Columns
 from gmm_core.covariance import COVARIANCE_TYPES, diagonal
 from gmm_core.mixture import Mixture
+from gmm_core.slices import slices
 
 SMALL = 0.02  # share of the data
 CERTAIN = 0.8  # a point whose largest responsibility is below this is ambiguous
@@ -38,7 +39,7 @@ def diagnose(
     if len(outliers):
         rows = np.delete(rows, outliers, axis=0)
     columns = Columns(rows)
-    broken, few_rows = _broken(len(rows), mixture, columns, covariance_type)
+    broken, few_rows = _broken(len(rows) / columns.copies, mixture, columns, covariance_type)
     small = (mixture.weights < SMALL) & ~broken
 
     findings = []
@@ -46,7 +47,7 @@ def diagnose(
         findings.append(Finding("collapsed", {"components": _indices(broken)}))
     if few_rows:
         findings.append(Finding("few_rows", {"rows": len(rows), "dimension": mixture.dimension}))
-    if (sliced := soundness.slices(mixture, columns, covariance_type) & ~broken).sum() > 1:
+    if (sliced := slices(mixture, columns, covariance_type) & ~broken).sum() > 1:
         findings.append(Finding("sliced", {"components": _indices(sliced)}))
     if not converged:
         findings.append(Finding("not_converged", {}))
@@ -67,7 +68,7 @@ def _indices(mask: soundness.Mask) -> list[int]:
 
 
 def _broken(
-    n: int, mixture: Mixture, columns: Columns, covariance_type: str
+    n: float, mixture: Mixture, columns: Columns, covariance_type: str
 ) -> tuple[soundness.Mask, bool]:
     """The components that have collapsed, and whether the model has too few rows."""
     flat = soundness.collapsed(mixture, columns) | soundness.spikes(mixture, columns)

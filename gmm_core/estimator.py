@@ -10,8 +10,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gmm_core.checks import Array
+from gmm_core.copies import copies_per_row
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
 from gmm_core.mixture import Mixture
+from gmm_core.results import bic_penalty
 from gmm_core.selection import KS, select
 from gmm_core.variants import online
 from gmm_core.variants.common import check_between
@@ -81,11 +83,12 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         return float(self.score_samples(X).mean())
 
     def bic(self, X: ArrayLike) -> float:
-        scores = self.score_samples(X)
-        return float(-2 * scores.sum() + self._parameters() * np.log(len(scores)))
+        scores, copies = self.score_samples(X), copies_per_row(self._rows(X))
+        return float(-2 * scores.sum() + bic_penalty(self._parameters(), len(scores), copies))
 
     def aic(self, X: ArrayLike) -> float:
-        return float(-2 * self.score_samples(X).sum() + 2 * self._parameters())
+        scores, copies = self.score_samples(X), copies_per_row(self._rows(X))
+        return float(-2 * scores.sum() + 2 * copies * self._parameters())
 
     def sample(self, n_samples: int = 1) -> tuple[Array, NDArray[np.intp]]:
         check_is_fitted(self)

@@ -10,18 +10,19 @@ They are found before any fit, so that every model is scored on the same rows. A
 import numpy as np
 from numpy.typing import NDArray
 
-from gmm_core.checks import Array
-from gmm_core.columns import Columns, sample_rows
+from gmm_core.checks import Array, sample_rows
+from gmm_core.columns import Columns
 from gmm_core.floor import spread
 from gmm_core.points import map_blocks
 from gmm_core.problem import Work
 
 GAP = 1.6  # an outlier is at least this many times as far out as the last ordinary row
+NARROW_GAP = 1.25  # enough for a few scattered rows, which cannot be the rim of any group
 # How rarely the data's tail may leave such a gap by chance: 0.5 / N, within these bounds, since a
 # stray row does more harm to a small table.
 CHANCE = (0.0002, 0.015)
 GROUP = 5  # so many rows close together are a group
-FEW = 0.02  # share of the rows
+FEW = 0.05  # share of the rows
 MOST = 1000
 FEWEST_ROWS = 15  # with fewer there is no tail to judge by
 SAMPLE = 400
@@ -51,13 +52,16 @@ def gross_outliers(X: Array) -> Work[NDArray[np.intp]]:
     chance = float(np.clip(0.5 / n, *CHANCE))
     unlikely = window * (chance ** (-1 / window) - 1)  # allowing for the error in that mean
     few = min(max(GROUP, int(FEW * n)), MOST)
-    for last in np.flatnonzero(ratios[:depth] > np.log(GAP))[::-1]:  # the innermost gap first
+    for last in np.flatnonzero(ratios[:depth] > np.log(NARROW_GAP))[::-1]:  # the innermost first
         if surprises[last] > unlikely * surprises[last + 1 : last + 1 + window].mean():
             far = top[: last + 1]
             reach = np.maximum(distance[far] / 5, distance[top[last + 1]] + RADIUS / 2)
-            alone = far[bulk.alone(X[far], reach)]
-            if len(alone) <= few:
-                return np.sort(alone)
+            if ratios[last] > np.log(GAP):
+                alone = far[bulk.alone(X[far], reach)]
+                if len(alone) <= few:
+                    return np.sort(alone)
+            elif len(far) <= GROUP and bulk.scattered(X[far], reach):
+                return np.sort(far)
     return none
 
 
@@ -68,6 +72,7 @@ class _Bulk:
         D = X.shape[1]
         rows = sample_rows(X, max(SAMPLE, 4 * D))
         columns = Columns(rows)
+        self.stepped = columns.spacing > columns.spread / 10  # as small counts and ratings are
         self.centre = np.median(rows, axis=0)
         # A column that never changes here has no scale by which to call a value far.
         self.scale = np.where(columns.constant, np.inf, np.maximum(columns.spread, columns.spacing))
@@ -96,11 +101,22 @@ class _Bulk:
         """From each row to its nearest landmark, (N,)."""
         return _distances(self.landmarks, self.place(X)).min(axis=0)
 
+    def wildest(self, X: Array) -> NDArray[np.intp]:
+        """The column in which each row is farthest out, (N,)."""
+        return np.asarray(np.abs((X - self.centre) / self.scale).argmax(axis=1))
+
+    def scattered(self, X: Array, reach: Array) -> bool:
+        """Whether no three of the far rows X (M, D) are together, within their reach (M,)."""
+        if self.stepped[self.wildest(X)].any():  # there, one step up leaves a gap
+            return False
+        Z = self.place(X)
+        return bool((_distances(Z, Z) < reach[:, None]).sum(axis=1).max() < 3)
+
     def alone(self, X: Array, reach: Array) -> NDArray[np.bool_]:
         """Which of the far rows X (M, D) have no group within their reach (M,)."""
         Z = self.place(X)
         # Rows that share their wildest value, such as −999 for "missing", are not a group.
-        wildest = np.abs((X - self.centre) / self.scale).argmax(axis=1)
+        wildest = self.wildest(X)
 
         def company(rows: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.intp]:
             def one_block(block: slice) -> NDArray[np.intp]:

@@ -13,6 +13,7 @@ from gmm_core.floor import variance_floor
 from gmm_core.mixture import Mixture
 from gmm_core.moments import Moments
 from gmm_core.points import Points
+from gmm_core.slices import slices
 
 Result = TypeVar("Result")
 Work = Generator[None, None, Result]  # a job that pauses often, so that it can be given up
@@ -26,6 +27,7 @@ class Problem:
         self.X, self.points, self.columns = X, points, columns
         self.covariance_type = covariance_type
         self.n, self.dimension = X.shape
+        self.evidence = self.n / columns.copies  # the rows, with copies counted once
         self.floor = variance_floor(points.x, covariance_type=covariance_type)
         if covariance_type in ("full", "tied"):
             # A collinear column sits on its floor, where rounding error would drown the gains.
@@ -55,7 +57,7 @@ class Problem:
     def can_hold(self, k: int) -> bool:
         """Whether there are rows enough for k sound components."""
         D = self.columns.informative
-        return self.n >= soundness.rows_needed(k, D, self.covariance_type, apart=True)
+        return self.evidence >= soundness.rows_needed(k, D, self.covariance_type, apart=True)
 
     def expect(self, mixture: Mixture) -> Work[tuple[Moments, Array]]:
         """`em.expect`, with pauses."""
@@ -77,6 +79,6 @@ class Problem:
     def flaws(self, mixture: Mixture) -> NDArray[np.intp]:
         """SOUND, DOUBTFUL or COLLAPSED for each start, (S,)."""
         flat = soundness.collapsed(mixture, self.columns) | soundness.spikes(mixture, self.columns)
-        small = soundness.too_small(mixture, self.n, self.columns, self.covariance_type)
-        sliced = soundness.slices(mixture, self.columns, self.covariance_type)
+        small = soundness.too_small(mixture, self.evidence, self.columns, self.covariance_type)
+        sliced = slices(mixture, self.columns, self.covariance_type)
         return np.maximum(COLLAPSED * flat, DOUBTFUL * (small | sliced)).max(axis=-1)

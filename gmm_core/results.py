@@ -12,6 +12,11 @@ from gmm_core.mixture import Mixture
 NEAR_TIE = 2.0  # a smaller difference in BIC is hardly evidence for either model
 
 
+def bic_penalty(parameters: int, n: int, copies: float = 1.0) -> float:
+    """p ln N. If each row is there c times, ℓ is c times too large, and this is c p ln(N / c)."""
+    return copies * parameters * float(np.log(n / copies))
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """The best mixture found for one K and one covariance type."""
@@ -28,6 +33,7 @@ class Fit:
     # Where each sound start stood after its short trial, best first. Few are run any further.
     trial_log_likelihoods: Array = field(repr=False)
     cv_log_likelihood: float | None = None  # summed over the rows, each while it was held out
+    copies: float = 1.0  # how many times the typical row was entered: see copies.py
 
     @property
     def k(self) -> int:
@@ -36,7 +42,7 @@ class Fit:
     @property
     def penalty(self) -> float:
         """p ln N, what BIC charges for the parameters."""
-        return self.parameters * float(np.log(self.n))
+        return bic_penalty(self.parameters, self.n, self.copies)
 
     @property
     def bic(self) -> float:
@@ -45,7 +51,7 @@ class Fit:
 
     @property
     def aic(self) -> float:
-        return -2 * self.log_likelihood + 2 * self.parameters
+        return -2 * self.log_likelihood + 2 * self.copies * self.parameters
 
     @property
     def icl(self) -> float:

@@ -13,8 +13,7 @@ from numpy.random import Generator
 
 from gmm_core import proposals
 from gmm_core.board import ROUGH, SAMPLE, Board, Model
-from gmm_core.checks import Array
-from gmm_core.columns import sample_rows
+from gmm_core.checks import Array, sample_rows
 from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.mixture import Mixture
 from gmm_core.outliers import gross_outliers

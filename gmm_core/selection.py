@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +19,7 @@ from gmm_core.checks import (
     check_distinct,
     count_distinct,
 )
+from gmm_core.copies import fingerprints
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
 from gmm_core.outliers import gross_outliers
 from gmm_core.points import one_blas_thread
@@ -78,7 +80,8 @@ def select_steps(
 
 def _models(ks: Iterable[int], covariance_types: Iterable[str]) -> list[Model]:
     ks = list(ks) if isinstance(ks, Iterable) else [ks]
-    types = [covariance_types] if isinstance(covariance_types, str) else list(covariance_types)
+    several = isinstance(covariance_types, Iterable) and not isinstance(covariance_types, str)
+    types: list[Any] = list(covariance_types) if several else [covariance_types]
     if not ks or not types:
         raise ValueError("ks and covariance_types must each hold at least one value")
     for k in ks:
@@ -135,10 +138,16 @@ class _Job:
 
     def _cross_validate(self, X: Array, fits: list[Fit]) -> Work[list[Fit]]:
         """Each fold is searched afresh: a start fitted to all rows has seen the held-out ones."""
-        fold_of = np.random.default_rng(self.seed).permutation(len(X)) % self.cv
+        # A row is not held out while a copy of it stays in.
+        copied = fits[0].copies > 1
+        original = (
+            np.unique(fingerprints(X), return_inverse=True)[1] if copied else np.arange(len(X))
+        )
+        originals = int(original.max()) + 1
+        fold_of = np.random.default_rng(self.seed).permutation(originals)[original] % self.cv
         totals = {(fit.covariance_type, fit.k): 0.0 for fit in fits}
         models = list(totals)
-        for fold in range(min(self.cv, len(X))):
+        for fold in range(min(self.cv, originals)):
             search = yield from self._search(X[fold_of != fold], models)
             held_out = X[fold_of == fold]
             totals = {model: total for model, total in totals.items() if model in search.board.best}
@@ -154,8 +163,8 @@ def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
     covariance_type, k = model
     run, (n, dimension) = search.board.best[model], search.X.shape
     mixture, log_likelihood = run.mixture.take(0), float(run.log_likelihood[0])
-    telling = ~search.board.problems[covariance_type].columns.constant
-    order = np.lexsort([mixture.weights, *mixture.means.T[telling][::-1]])
+    columns = search.board.problems[covariance_type].columns
+    order = np.lexsort([mixture.weights, *mixture.means.T[~columns.constant][::-1]])
     lags = search.lags.get(model, np.zeros(0))
     return Fit(
         mixture.reordered(order),
@@ -168,4 +177,5 @@ def _fit(search: Search, model: Model, outliers: NDArray[np.intp]) -> Fit:
         degenerate=bool(run.flaw[0] != SOUND),
         outliers=outliers,
         trial_log_likelihoods=log_likelihood - n * lags,
+        copies=columns.copies,
     )

@@ -3,6 +3,7 @@
 The likelihood of a mixture has no maximum: a component that shrinks onto one point, one repeated
 value or a few points in a line raises it without limit. So "the best fit" must mean the best of
 those in which no component has done so. We call them sound, and the others degenerate.
+One more rule, for ratings and the like, is in `slices.py`.
 """
 
 import numpy as np
@@ -18,8 +19,6 @@ Mask = NDArray[np.bool_]
 
 SPIKE = 0.5  # a standard deviation under this many gaps puts most of the mass on one value
 APART = 6.0  # standard deviations from every other component
-NEIGHBOURS = 4.0  # standard deviations
-DIP = 0.1  # the least that counts, as a share of the lower side
 THIN = 20.0  # times narrower than the average component, in some direction
 HANDFUL = 4  # times the points needed: a thin component with more than this is no accident
 
@@ -69,33 +68,7 @@ def spikes(mixture: Mixture, columns: Columns) -> Mask:
     return ((along | slanted) & ~columns.redundant).any(axis=-1)
 
 
-def slices(mixture: Mixture, columns: Columns, covariance_type: str) -> Mask:
-    """Components that merely cut up one hump in a column of repeated values. (..., K).
-
-    Ratings stop at the ends of their scale, so even one group is not quite a bell, and two bells
-    side by side fit it better. A heap rewards a narrow width too, if the components share one.
-    So where such a column is all that parts two neighbours, its histogram must dip between them.
-    """
-    shared = covariance_type in ("tied", "spherical")
-    suspects = [d for d, t in columns.ties.items() if t.coarse or (shared and t.heap is not None)]
-    found = np.zeros((*mixture.weights.shape, mixture.k), bool)  # (..., K, K): pairs
-    if not suspects or mixture.k == 1:
-        return found[..., 0]
-    squared = _squared_distances(mixture)
-    squared = 2 * squared * squared.mT / (squared + squared.mT + 1e-300)  # in their average width
-    for d in suspects:
-        mean, variance = mixture.means[..., None, d], mixture.covariances[..., None, d, d]
-        along = (mean - mean.mT) ** 2 / ((variance + variance.mT) / 2)
-        pairs = (along > np.maximum(1, 2 / 3 * squared)) & (squared < NEIGHBOURS**2)
-        if pairs.any():
-            a, b = (np.broadcast_to(m, pairs.shape)[pairs] for m in (mean, mean.mT))
-            counts = columns.ties[d].count_near(np.stack([a, b, (a + b) / 2]), np.abs(a - b) / 4)
-            side = counts[:2].min(axis=0)
-            found[pairs] |= side - counts[2] < np.maximum(DIP * side, 2 * np.sqrt(side))  # noise
-    return np.asarray(found.any(axis=-1))
-
-
-def too_small(mixture: Mixture, n: int, columns: Columns, covariance_type: str) -> Mask:
+def too_small(mixture: Mixture, n: float, columns: Columns, covariance_type: str) -> Mask:
     """Components that rest on too few of the n points to be believed. (..., K)."""
     K, D = mixture.k, columns.informative
     counts = n * mixture.weights + 0.5  # soft counts fall a little short of whole ones
@@ -121,13 +94,13 @@ def _thinness(mixture: Mixture, covariance_type: str) -> Array:
 
 def _apart(mixture: Mixture, counts: Array, dimension: int) -> Mask:
     """Components whose mean is far from all the others, in their standard deviations. (..., K)."""
-    squared = _squared_distances(mixture)
+    squared = squared_distances(mixture)
     # A covariance from few points is too narrow, and so overstates distances by this factor.
     squared *= np.maximum(1 - (dimension + 2) / counts, 0)[..., None]
     return np.asarray(((squared > APART**2) | np.eye(mixture.k, dtype=bool)).all(axis=-2))
 
 
-def _squared_distances(mixture: Mixture) -> Array:
+def squared_distances(mixture: Mixture) -> Array:
     """(..., K, K): entry j, k is from μ_j to μ_k, in component j's standard deviations."""
     gaps = mixture.means[..., None, :, :] - mixture.means[..., :, None, :]  # (..., K, K, D)
     return np.square(gaps @ mixture.whiteners.mT).sum(axis=-1)

@@ -44,10 +44,18 @@ def test_outliers_that_no_single_column_shows():
     assert set_aside(between) == set_aside(off_the_line) == [0]
 
 
-def test_a_code_for_missing_is_no_group():
+@pytest.mark.parametrize("seed", range(3))
+def test_scattered_strays_at_eight_standard_deviations_buy_no_component(seed):
+    clean = np.random.default_rng(seed).normal(size=(300, 2)) + 8 * np.eye(3, 2)[np.arange(300) % 3]
+    best = select(np.vstack([clean, [[-8, 0], [0, -8], [16, 1], [1, 16]]]), range(1, 6)).best
+    assert (best.k, best.outliers.tolist()) == (3, [300, 301, 302, 303])
+
+
+@pytest.mark.parametrize("count", [8, 20])
+def test_a_code_for_missing_is_no_group(count):
     X = three_groups(500, 3, np.random.default_rng(0))
-    X[:8, 1] = -999
-    assert set_aside(X) == list(range(8))
+    X[:count, 1] = -999
+    assert set_aside(X) == list(range(count))
 
 
 @pytest.mark.parametrize("d", [1, 2, 10])

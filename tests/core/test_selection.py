@@ -169,6 +169,33 @@ def test_ratings_from_two_bells_are_two(seed):
     assert select(X, FEW).best.k == 2
 
 
+def test_a_questionnaire_is_not_cut_along_its_total():
+    rng = np.random.default_rng(0)
+    X = (0.7 * rng.normal(size=(500, 1)) + rng.normal(3.3, 0.8, (500, 5))).round().clip(1, 5)
+    assert select(X, FEW).best.k == 1
+    X = rng.normal(np.resize([2.55, 3.45], (500, 1)), 0.75, (500, 8)).round().clip(1, 5)
+    assert select(X, FEW).best.k == 2
+
+
+@pytest.mark.parametrize(("d", "decimals"), [(1, 0), (1, 1), (2, 1)])
+def test_favourite_round_values_are_no_groups(d, decimals):
+    X = np.random.default_rng(0).normal(170, 10, (800, d)).round(decimals)
+    X[::2] = (X[::2] / 5).round() * 5
+    assert select(X).best.k == 1
+
+
+def test_real_groups_around_round_values_are():
+    X = np.random.default_rng(0).normal(100 * (np.arange(400) % 5), 6).round(1)
+    X[::3] = X[::3].round(-2)
+    assert select(X, range(1, 7)).best.k == 5
+
+
+@pytest.mark.parametrize("X", [np.ma.masked_equal([1, 2, -999, 4], -999), [1, 2, 10**400]])
+def test_masked_and_huge_values_are_refused(X):
+    with pytest.raises(DataError):
+        fit(X, 1)
+
+
 @seeds
 def test_a_repeated_value_buys_no_spike(seed):
     X = np.random.default_rng(seed).normal(50, 12, 300).round(2)
@@ -207,6 +234,7 @@ def test_a_small_group_needs_fewer_rows_if_it_stands_apart():
         ({"ks": [0]}, "k must"),
         ({"ks": [2.5]}, "k must"),
         ({"covariance_types": ["round"]}, "round"),
+        ({"covariance_types": None}, "covariance_type"),
         ({"seed": -1}, "seed"),
         ({"cv": 1}, "cv"),
         ({"cv": 300}, "folds"),
