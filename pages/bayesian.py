@@ -29,8 +29,9 @@ def render() -> None:
         data = without_outliers(data)
     data = at_most(data, MOST_POINTS)
     most = min(MOST_COMPONENTS, data.n - data.added)
+    too_many = min(max(8, data.k + 2), most)
     with controls.bar():
-        k = controls.number(Number("k", min(8, most), 1, most), t("setup.k"), width=125)
+        k = controls.number(Number("k", too_many, 1, most), t("setup.k"), width=125)
     start = choose_start(data, k, default="kmeans++")
     with controls.bar():
         alpha = controls.steps(ALPHA, t("bayesian.alpha"), width=220)

@@ -101,6 +101,10 @@ class Canvas:
         border = Line([0, width, width, 0, 0], [0, 0, height, height, 0], "@grid", width=2)
         return Panel(layout, [raster, border], **panel)
 
+    def scored(self, pixels: PerFrame[Any], colours: Any, **panel: Any) -> Panel:
+        """Until the first E-step no pixel has a share, so the picture itself shows."""
+        return self.panel(PerFrame([self.original, *pixels.values[1:]]), colours, **panel)
+
 
 def _with_hidden(colours: Bytes) -> Bytes:
     """Opaque colours (K, 3), followed by a transparent one."""
@@ -114,11 +118,9 @@ def _segments(
     colours: PerFrame[Bytes],
     **panel: Any,
 ) -> Panel:
-    """Until the first E-step no pixel has a segment, so the picture itself shows."""
     k = len(colours.values[0])
     pixels = labelling.map(lambda model: canvas.spread(label(model), k))
-    shown = PerFrame([canvas.original, *pixels.values[1:]])
-    return canvas.panel(shown, colours.map(_with_hidden), **panel)
+    return canvas.scored(pixels, colours.map(_with_hidden), **panel)
 
 
 def _mixture_segments(job: Job, canvas: Canvas, run: Run, paint: str, title: str) -> Panel:
@@ -138,13 +140,11 @@ def _kmeans_segments(job: Job, canvas: Canvas, run: Run, centres: list[Array], p
 def _masks(job: Job, run: Run, k: int) -> list[Panel]:
     canvas = Canvas(job, 1.4 * FRAME_PIXELS / k)
     greys = _with_hidden(np.linspace(0, 255, 255).round().astype(np.uint8)[:, None].repeat(3, 1))
-    even = np.full((len(canvas.X), k), 1 / k)
     shares = run.colourings.map(lambda mixture: mixture.responsibilities(canvas.X))
-    shares = PerFrame([even, *shares.values[1:]])
 
     def mask(j: int) -> Panel:
         pixels = shares.map(lambda r: canvas.spread(254 * r[:, j] + 0.5, 255))
-        return canvas.panel(pixels, greys, title=f"{style.glyph(j)} {t('images.mask', k=j + 1)}")
+        return canvas.scored(pixels, greys, title=f"{style.glyph(j)} {t('images.mask', k=j + 1)}")
 
     return list(map(mask, range(k)))
 
