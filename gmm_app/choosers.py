@@ -69,7 +69,8 @@ def _choose_columns(data: Data, dimension: int) -> tuple[int, ...]:
     chosen: list[int] = []
     defaults = [data.shown_alone] if dimension == 1 else data.shown
     scope = data.identity if data.name == UPLOAD else data.name
-    with controls.more() if data.name in GENERATED else controls.bar():
+    folded = dimension > 1 or data.name in GENERATED
+    with controls.more() if folded else controls.bar():
         for name in ("column",) if dimension == 1 else ("x", "y"):
             free = [d + 1 for d in range(data.dimension) if d not in chosen]
             default = next(d + 1 for d in defaults if d not in chosen)
@@ -77,7 +78,7 @@ def _choose_columns(data: Data, dimension: int) -> tuple[int, ...]:
                 Choice(name, default, free, scope=scope),
                 t(f"data.axis.{name}"),
                 lambda d: str(data.columns[d - 1]),
-                width="stretch" if data.name in GENERATED else 175,
+                width="stretch" if folded else 175,
             )
             chosen.append(column - 1)
     return tuple(chosen)

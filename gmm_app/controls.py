@@ -45,11 +45,11 @@ def more() -> DeltaGenerator:
     return row.get().more
 
 
-def _bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict[str, Any]:
+def bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict[str, Any]:
     """A widget's key and callback, which keep it equal to the setting."""
-    key, value = f"{setting.name}-{language.get()}", setting.get()
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    key = f"{setting.name}-{language.get()}"
+    # On every run: a widget inside a closed popover knows only what the latest run told it.
+    st.session_state[key] = setting.get()
 
     def changed() -> None:
         if st.session_state[key] is not None:
@@ -69,41 +69,37 @@ def select(
     **widget: Any,
 ) -> T:
     names = {option: name(option) for option in setting.options}
-    bound = _bound(setting, then)
-    # The browser holds the chosen option as its name, so it must be told when the names change.
-    if st.session_state.get(seen := f"names-{bound['key']}") != names:
-        st.session_state[seen], st.session_state[bound["key"]] = names, setting.get()
     widget = {"filter_mode": None, **widget}  # no typing, so a phone keeps its keyboard down
-    st.selectbox(label, names, format_func=names.__getitem__, **bound, **widget)
+    st.selectbox(label, names, format_func=names.__getitem__, **bound(setting, then), **widget)
     return setting.get()
 
 
 def segments(setting: Choice[T], label: str, name: Callable[[T], str] = str, **widget: Any) -> T:
     names = {option: name(option) for option in setting.options}
     widget = {"format_func": names.__getitem__, "required": True, **widget}
-    st.segmented_control(label, names, **_bound(setting), **widget)
+    st.segmented_control(label, names, **bound(setting), **widget)
     return setting.get()
 
 
 def steps(setting: Choice[T], label: str, name: Callable[[T], str] = str, **widget: Any) -> T:
     """A slider over the options, for a scale that is not even."""
     names = {option: name(option) for option in setting.options}
-    st.select_slider(label, names, format_func=names.__getitem__, **_bound(setting), **widget)
+    st.select_slider(label, names, format_func=names.__getitem__, **bound(setting), **widget)
     return setting.get()
 
 
 def number(
     setting: Number[N], label: str, *, then: Callable[[], None] | None = None, **widget: Any
 ) -> N:
-    st.number_input(label, setting.low, setting.high, **_bound(setting, then), **widget)
+    st.number_input(label, setting.low, setting.high, **bound(setting, then), **widget)
     return setting.get()
 
 
 def slider(setting: Number[N], label: str, **widget: Any) -> N:
-    st.slider(label, setting.low, setting.high, **_bound(setting), **widget)
+    st.slider(label, setting.low, setting.high, **bound(setting), **widget)
     return setting.get()
 
 
 def toggle(setting: Flag, label: str, **widget: Any) -> bool:
-    st.toggle(label, **_bound(setting), **widget)
+    st.toggle(label, **bound(setting), **widget)
     return setting.get()

@@ -55,15 +55,20 @@ class Setting(Generic[T]):
 
     def _take_from(self, link: Mapping[str, str]) -> None:
         """A link gives the whole picture, so what it does not mention goes back to its default."""
-        visit().chosen.pop(self.key, None)
+        me = visit()
+        own = me.set_aside.get(self.key, me.chosen.get(self.key))
+        me.chosen.pop(self.key, None)
         if self.name in link:
             try:
                 self.keep(self.parse(link[self.name]))
             except ValueError:
                 _reject(self.name, link[self.name])
+        if me.detour:
+            me.set_aside[self.key] = own
 
     def keep(self, value: T) -> None:
         """Remember a value, and leave the player where it is."""
+        visit().set_aside.pop(self.key, None)
         chosen = visit().chosen
         chosen.pop(self.key, None)
         chosen[self.key] = self.format(value)
@@ -76,6 +81,7 @@ class Setting(Generic[T]):
             visit().restart()
 
     def reset(self) -> None:
+        visit().set_aside.pop(self.key, None)
         if visit().chosen.pop(self.key, None) is not None and self.restarts:
             visit().restart()
 
@@ -167,8 +173,18 @@ def open_link(query: Mapping[str, str]) -> None:
     me.presenting = bool(take(Flag("present", False)))
     step = take(Number("step", 0, 0, LAST_STEP))
     if link or step is not None:
-        me.link = link
+        me.link, me.detour = link, bool(me.page)
         me.restart(step=step)
+
+
+def end_detour() -> None:
+    """On leaving a page: an example that its text linked to gives way to the visitor's choices."""
+    me = visit()
+    for key, own in me.set_aside.items():
+        me.chosen.pop(key, None)
+        if own is not None:
+            me.chosen[key] = own
+    me.set_aside = {}
 
 
 def query() -> str:

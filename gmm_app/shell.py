@@ -31,8 +31,10 @@ def run() -> None:
         settings.open_link(st.query_params.to_dict())
     language.set(me.language or _browser_language())
     page = _navigate()
-    if page != me.page and me.link is None:
-        me.step, me.plays = None, False
+    if page != me.page:
+        settings.end_detour()
+        if me.link is None:
+            me.step, me.plays = None, False
     me.page, me.read, me.left_out = page, {}, set()
 
     st.set_page_config(f"{course.title(page)} · GMM Lab", LOGO, "wide", "collapsed")

@@ -24,6 +24,8 @@ class Visit:
     # Settings, as the text that a URL holds
     chosen: dict[tuple[str, Hashable], str] = field(default_factory=dict)  # by name and scope
     link: dict[str, str] | None = None  # a link just opened, until the page has read it
+    detour: bool = False  # it was followed inside the app, so its settings hold on its page only
+    set_aside: dict[tuple[str, Hashable], str | None] = field(default_factory=dict)  # meanwhile
 
     # The player
     epoch: int = 0  # when it changes, the player starts again

@@ -9,7 +9,7 @@ from gmm_app.player import component
 from gmm_app.settings import Choice
 from gmm_app.visit import Visit
 
-BOUND = controls._bound
+BOUND = controls.bound
 
 
 class Page:
@@ -33,7 +33,7 @@ class Page:
         self.faults = []
         monkeypatch.setattr(shell, "_own_up", lambda: self.faults.append(sys.exception()))
         monkeypatch.setattr(component, "_draw", draw)
-        monkeypatch.setattr(controls, "_bound", bound)
+        monkeypatch.setattr(controls, "bound", bound)
         self.visit = Visit(upload=upload)
         self.go(link)
 

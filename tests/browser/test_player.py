@@ -228,3 +228,23 @@ def test_reduced_motion_means_no_autoplay_and_no_glide(visit):
     page.keyboard.press("ArrowRight")
     assert page.locator(PLAYER).get_attribute("data-moving") is None
     at_step(page, 2)
+
+
+def test_an_example_from_the_text_does_not_displace_the_visitors_data(visit):
+    page = visit(FAITHFUL)
+    page.get_by_role("link", name="on the cigars").click()
+    page.wait_for_url("**data=cigars**")
+    page.locator("a.gmm-link[href=responsibilities]").click()
+    page.wait_for_url("**/responsibilities?data=faithful")
+
+
+def test_folded_controls_keep_their_values_through_other_changes(visit):
+    page = visit("em_2d?points=300")
+    for seed in (1, 2):
+        page.get_by_role("button", name="New start").click()
+        page.wait_for_url(f"**start_seed={seed}")
+        settled(page)
+        page.get_by_role("button", name="More").click()
+        expect(page.get_by_role("spinbutton", name="Number of points")).to_have_value("300")
+        page.keyboard.press("Escape")
+    assert page.url.endswith(f"em_2d?points=300&start=points&start_seed={seed}")

@@ -118,7 +118,7 @@ class ReadingForm:
                 max_chars=LONGEST_CODES,
                 placeholder=t("your_data.read.missing_hint"),
                 width=220,
-                **controls._bound(self.missing),
+                **controls.bound(self.missing),
             )
 
 
@@ -139,7 +139,7 @@ class ColumnsForm:
 
     def draw(self) -> None:
         names = dict(enumerate(self.names, 1))
-        bound = controls._bound(self.setting)
+        bound = controls.bound(self.setting)
         # On every run: the names may have changed, and a closed popover misses what is set once.
         st.session_state[bound["key"]] = self.setting.get()
         st.multiselect(
