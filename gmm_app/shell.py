@@ -11,7 +11,7 @@ from types import ModuleType
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from gmm_app import SITE, controls, course, lesson, offline, progress, settings
+from gmm_app import SITE, controls, course, lesson, progress, settings, streamlit_fixes
 from gmm_app.player.assets import STATIC, component
 from gmm_app.text import LANGUAGES, Refusal, cause, escape, language, t
 from gmm_app.visit import visit
@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 STYLE = "".join(path.read_text("utf-8") for path in (STATIC / "player.css", HERE / "shell.css"))
 LOGO = (HERE / "logo.svg").read_text("utf-8")
 
-offline.keep_streamlit_local()
+streamlit_fixes.apply()
 
 
 def run() -> None:

@@ -17,9 +17,9 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
     """Start the app."""
     from streamlit.web.cli import main as streamlit
 
-    from gmm_app import SITE, offline
+    from gmm_app import SITE, streamlit_fixes
 
-    offline.keep_streamlit_local()
+    streamlit_fixes.apply()
     options = [f"--server.address={host}", f"--server.baseUrlPath={base_path}"]
     if port:
         options.append(f"--server.port={port}")
