@@ -40,7 +40,7 @@ def run() -> None:
     st.set_page_config(f"{course.title(page)} · GMM Lab", LOGO, "wide", "collapsed")
     st.logo(LOGO)
     with st.container(key="plumbing"):
-        st.html(f"<style>{STYLE}</style>")
+        st.html(f'<style>{STYLE}:root {{ --upload: "{t("shell.upload")}" }}</style>')
         component("preload.js")(key="preload")
     _language_switch()
     lesson.heading(page)
