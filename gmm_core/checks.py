@@ -1,4 +1,4 @@
-"""Rows of data, and the argument checks shared by the public functions."""
+"""Argument checks shared by the public functions."""
 
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -40,18 +40,9 @@ def as_rows(X: ArrayLike, dimension: int | None = None) -> Array:
         raise DataError(message, "columns", found=rows.shape[1], expected=dimension)
     if not (rows.min() >= -LARGEST_VALUE and rows.max() <= LARGEST_VALUE):
         row = int(np.argmin((np.abs(rows) <= LARGEST_VALUE).all(axis=1)))
-        message = (
-            f"X[{row}] holds NaN, infinity or a value beyond ±{LARGEST_VALUE:g}"
-        )
+        message = f"X[{row}] holds NaN, infinity or a value beyond ±{LARGEST_VALUE:g}"
         raise DataError(message, "not_finite", row=row + 1)
     return rows
-
-
-def sample_rows(X: Array, n: int, seed: int = 0) -> Array:
-    """n random rows of X (N, D) in their own order, or X itself if it has no more."""
-    if len(X) <= n:
-        return X
-    return X[np.sort(np.random.default_rng(seed).choice(len(X), n, replace=False))]
 
 
 def count_distinct(X: Array, most: int) -> int:
@@ -87,3 +78,8 @@ def check_count(name: str, value: object, least: int = 1) -> None:
 def check_non_negative(name: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
         raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}")
+
+
+def check_between(name: str, value: object, low: float, high: float) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gmm_core.checks import Array, sample_rows
+from gmm_core.checks import Array
 from gmm_core.copies import copies_per_row
 from gmm_core.floor import spread
+from gmm_core.points import sample_rows
 
 SAMPLE = 4096
 REDUNDANT = 1e-5  # a column that the others predict to this share of its spread

@@ -9,7 +9,8 @@ Rows also repeat by chance, when values are rounded. But then the values next to
 import numpy as np
 from numpy.typing import NDArray
 
-from gmm_core.checks import Array, sample_rows
+from gmm_core.checks import Array
+from gmm_core.points import sample_rows
 
 FEWEST = 12  # distinct rows: fewer may be the cells of a tally
 SHARE = 0.25  # of the distinct rows: fewer copied ones do no harm
@@ -18,14 +19,15 @@ PROBES = 48
 
 def copies_per_row(X: Array) -> float:
     """How many times the typical row of X (N, D) was entered: 1 unless many rows are copies."""
-    probe = sample_rows(X, 20_000)
-    if len(np.unique(fingerprints(probe))) == len(probe):
+    probe = np.sort(sample_rows(X, 20_000)[:, 0])
+    if np.diff(probe).all():  # the usual case, without a look at all rows
         return 1.0
-    _, first, counts = np.unique(fingerprints(X), return_index=True, return_counts=True)
+    prints = fingerprints(X)
+    counts = np.unique(prints, return_counts=True)[1]
     share = np.mean(counts > 1)
     if len(counts) < FEWEST or share < SHARE:
         return 1.0
-    rows = X[first]
+    rows = X[np.unique(prints, return_index=True)[1]]
     if share * _share_isolated(rows, np.flatnonzero(counts > 1)) < SHARE:
         return float(np.gcd.reduce(counts))  # chance does not make every count a multiple
     # Kish's design effect. One row that is very common, such as all zeros, must not decide it.

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gmm_core import soundness
-from gmm_core.checks import Array, as_rows, check_choice, sample_rows
+from gmm_core.checks import Array, as_rows, check_choice
 from gmm_core.columns import Columns
 from gmm_core.covariance import COVARIANCE_TYPES, diagonal
 from gmm_core.mixture import Mixture
+from gmm_core.points import sample_rows
 from gmm_core.slices import slices
 
 SMALL = 0.02  # share of the data

@@ -17,7 +17,7 @@ from gmm_core import quadratic
 from gmm_core.checks import Array, as_rows, check_choice
 from gmm_core.covariance import COVARIANCE_TYPES, constrain
 from gmm_core.floor import REGULARIZATION, above_floor, variance_floor
-from gmm_core.mixture import Mixture
+from gmm_core.mixture import Mixture, check_start
 from gmm_core.moments import Moments
 from gmm_core.points import Points
 from gmm_core.stopping import MAX_ITER, TOL, Step, StoppingRule
@@ -110,8 +110,7 @@ def em_steps(
     tol              Stop when an iteration changes less than this; 0 never does.
     stop_on          "log_likelihood" (per point) or "parameters" (in standard deviations).
     """
-    if not isinstance(start, Mixture):
-        raise TypeError(f"start must be a Mixture, such as make_start(X, 3), not {start!r}")
+    check_start(start)
     check_choice("covariance_type", covariance_type, COVARIANCE_TYPES)
     points = Points(as_rows(X, start.dimension), covariance_type)
     floor = variance_floor(points.x, regularization, covariance_type)

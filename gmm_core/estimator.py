@@ -9,14 +9,13 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gmm_core.checks import Array
+from gmm_core.checks import Array, check_between
 from gmm_core.copies import copies_per_row
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
 from gmm_core.mixture import Mixture
 from gmm_core.results import bic_penalty
 from gmm_core.selection import KS, select
 from gmm_core.variants import online
-from gmm_core.variants.common import check_between
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gmm_core.blocks import map_blocks
 from gmm_core.checks import Array, as_rows, check_count
 from gmm_core.covariance import diagonal, whiteners
-from gmm_core.points import map_blocks
 
 LOG_2PI = float(np.log(2 * np.pi))
 TINY = float(np.finfo(np.float64).tiny)
@@ -152,6 +152,11 @@ class Mixture:
         for k, factor in enumerate(np.linalg.cholesky(self.covariances)):
             X[labels == k] = X[labels == k] @ factor.T + self.means[k]
         return X, labels
+
+
+def check_start(start: object) -> None:
+    if not isinstance(start, Mixture):
+        raise TypeError(f"start must be a Mixture, such as make_start(X, 3), not {start!r}")
 
 
 def _checked(*parameters: ArrayLike) -> tuple[Array, Array, Array]:

@@ -13,10 +13,11 @@ from numpy.random import Generator
 
 from gmm_core import proposals
 from gmm_core.board import ROUGH, SAMPLE, Board, Model
-from gmm_core.checks import Array, sample_rows
+from gmm_core.checks import Array
 from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.mixture import Mixture
 from gmm_core.outliers import gross_outliers
+from gmm_core.points import sample_rows
 from gmm_core.problem import Work
 from gmm_core.proposals import Draft, as_starts
 from gmm_core.race import SAME, Runs, climb, race
@@ -28,6 +29,7 @@ CLOSE = 12.0  # a model within this much BIC of the leader may yet overtake it
 BRIEF = 3  # rounds
 RARE = 25  # rows of a sample: a group with fewer may have been missed there
 CUTS = 10  # components that are each tried for a split, however long that takes
+SWEEP, LEND, DEEPEN, CARRY, RETRY = range(5)  # each purpose has its own random numbers
 
 
 class Search:
@@ -38,11 +40,11 @@ class Search:
 
     def __init__(self, X: Array, models: Sequence[Model], seed: int) -> None:
         self.X, self.models, self.seed = X, list(models), seed
-        self.alone = len(models) == 1  # then all the effort goes to that model
+        self.one_model = len(models) == 1  # then all the effort goes to that model
         first = max(SAMPLE, 6 * X.shape[1], 50 * max(k for _, k in models))
         self.sizes = [size for size in (first, max(MIDDLE, 4 * first)) if 2 * size < len(X)]
         self.sizes.append(len(X))  # the rows at each stage
-        self.stage = 0
+        self.stage = 0  # an index into sizes: 0 is the first sample, or all of a small table
         self.done = 0.0  # from 0 to 1
         self.trials: dict[Model, Array] = {}  # log-likelihoods after the first heat
         self.lags: dict[Model, Array] = {}  # how far those were behind the best, per point
@@ -52,7 +54,7 @@ class Search:
         for stage, size in enumerate(self.sizes):
             self.stage = stage
             self.done, end = shares[stage : stage + 2] / shares[-1]
-            middle = self.done + (end - self.done) * (0.1 if self.alone else 0.6)
+            middle = self.done + (end - self.done) * (0.1 if self.one_model else 0.6)
             yield
             rows = sample_rows(self.X, size, self.seed)
             if size < len(self.X):
@@ -88,7 +90,7 @@ class Search:
             self.done += (end - self.done) / (len(models) - i)
 
     def _first_fit(self, model: Model) -> Work[None]:
-        (t, k), board, rng = model, self.board, self._rng(model, 0)
+        (t, k), board, rng = model, self.board, self._rng(model, SWEEP)
         simpler = [m for m in board.ranked() if m[1] == k > 1 and board.bic(m) < np.inf][:1]
         thrifty = k == 1 or (board.is_wide(model) and simpler)
         count = min(board.afford(model, 2e-4, 6, 12), board.afford(model, 0.01, 2, 12))
@@ -115,7 +117,7 @@ class Search:
         board, t = self.board, leader[0]
         board.offer(leader, (yield from climb(board.problems[t], earlier[leader].mixture, 0, 0)))
         while (grown := (t, leader[1] + 1)) in self.models:
-            births = yield from self._grown(leader, 0, 2, self._rng(leader, 3))
+            births = yield from self._grown(leader, 0, 2, self._rng(leader, CARRY))
             yield from board.settle(leader, BRIEF)
             yield from board.challenge(grown, *births)
             if board.bic(grown) >= board.bic(leader):
@@ -175,7 +177,7 @@ class Search:
                 settled[model] = board.best[model]
                 if settled[model].flaw[0] > flaw and searched.count(model) == 1:
                     searched.append(model)  # it was on its way to a collapse, so look once more
-                    yield from self._deepen(model, purpose=4)
+                    yield from self._deepen(model, purpose=RETRY)
             else:
                 return
 
@@ -196,7 +198,7 @@ class Search:
                 cuts = 0
                 if more in board.best:
                     yield from board.challenge(more, Draft.of(board.best[more].mixture))
-            grown = yield from self._grown(model, cuts, 2, self._rng(model, 1))
+            grown = yield from self._grown(model, cuts, 2, self._rng(model, LEND))
             yield from board.challenge(more, *grown)
 
     def _grown(self, model: Model, cuts: int, born: int, rng: Generator) -> Work[list[Draft]]:
@@ -210,19 +212,19 @@ class Search:
             drafts.append(proposals.splits(parent.take([0] * cuts), which, problem, rng))
         return drafts
 
-    def _deepen(self, model: Model, purpose: int = 2) -> Work[None]:
+    def _deepen(self, model: Model, purpose: int = DEEPEN) -> Work[None]:
         """Many fresh starts. Then, while it helps, move one component somewhere else."""
         (t, k), board, rng = model, self.board, self._rng(model, purpose)
         if k == 1:
             return
         if self.stage == 0:
-            seconds, most = (0.004, 192) if self.alone else (0.0015, 64)
+            seconds, most = (0.004, 192) if self.one_model else (0.0015, 64)
             count = board.afford(model, seconds, board.afford(model, 0.1, 2, 24), most)
             heats = [(count, 3), (1 + count // 3, 5), (1 + count // 12, 100)]
             drafts = [self.views.fresh(k, count, t, rng)]
             yield from self._trial(model, drafts, heats, ROUGH * board.n / 50)
-        patience = (4 if self.alone else 2) if board.is_cheap(model) else 1
-        if self._is_agreed(model) and not self.alone:
+        patience = (4 if self.one_model else 2) if board.is_cheap(model) else 1
+        if self._is_agreed(model) and not self.one_model:
             patience = 1
         failures = 0
         for _ in range(min(2 * k, 16) + 4 * patience):
@@ -241,7 +243,7 @@ class Search:
         """Starts near the model's fit. Most join two components and add one somewhere else."""
         (t, k), board = model, self.board
         problem, mixture = board.problems[t], board.best[model].mixture
-        parent, seconds = Draft.of(mixture), 0.0027 if self.alone else 0.001
+        parent, seconds = Draft.of(mixture), 0.0027 if self.one_model else 0.001
         merged = proposals.merges(parent, k if board.is_cheap(model) else 1)
         pairs = len(merged.weights)
         places = yield from proposals.neglected(problem, mixture.take(0), 2)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gmm_core.blocks import one_blas_thread
 from gmm_core.board import ROUGH, Model
 from gmm_core.checks import (
     Array,
@@ -22,7 +23,6 @@ from gmm_core.checks import (
 from gmm_core.copies import fingerprints
 from gmm_core.covariance import COVARIANCE_TYPES, free_parameters
 from gmm_core.outliers import gross_outliers
-from gmm_core.points import one_blas_thread
 from gmm_core.problem import SOUND, Work
 from gmm_core.results import Fit, Progress, Selection
 from gmm_core.search import Search

@@ -6,8 +6,8 @@ columns are all that parts two neighbours, the histogram must dip between them.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gmm_core.blocks import map_blocks
 from gmm_core.checks import Array
 from gmm_core.columns import Columns
 from gmm_core.covariance import diagonal
@@ -51,7 +51,7 @@ def slices(mixture: Mixture, columns: Columns, covariance_type: str) -> Mask:
     return np.asarray((found | found.mT).any(axis=-1))
 
 
-def _peaks_between(means: Array, pairs: Mask, columns: Columns) -> NDArray[np.bool_]:
+def _peaks_between(means: Array, pairs: Mask, columns: Columns) -> Mask:
     """For each pair (..., K, K), whether more of its rows lie halfway than at one of its means."""
     K, D = means.shape[-2:]
     unit = np.sqrt(np.where(columns.variance > 0, columns.variance, np.inf))
@@ -59,10 +59,15 @@ def _peaks_between(means: Array, pairs: Mask, columns: Columns) -> NDArray[np.bo
     z = ((rows - rows[0]) / unit).T  # (D, N)
     centres = (means.reshape(-1, K, D) - rows[0]) / unit  # (S, K, D)
     nearest = (centres @ z - np.square(centres).sum(axis=-1, keepdims=True) / 2).argmax(axis=1)
-    s, j, k = np.nonzero(pairs.reshape(-1, K, K))  # (P,) each
-    own = (nearest[s] == j[:, None]) | (nearest[s] == k[:, None])  # (P, N)
-    gap = centres[s, k] - centres[s, j]
-    direction = gap / (np.vecdot(gap, gap)[:, None] + 1e-300)
-    position = direction @ z - np.vecdot(direction, centres[s, j])[:, None]  # 0 at μ_j, 1 at μ_k
-    first, middle, second = ((own & (abs(position - at) < 0.25)).sum(axis=1) for at in (0, 0.5, 1))
-    return np.asarray(middle - np.minimum(first, second) > np.sqrt(middle))  # beyond noise
+    triples = np.argwhere(pairs.reshape(-1, K, K))  # (P, 3): a start and two of its components
+
+    def one_block(block: slice) -> Mask:
+        s, j, k = triples[block].T
+        own = (nearest[s] == j[:, None]) | (nearest[s] == k[:, None])  # (P, N)
+        gap = centres[s, k] - centres[s, j]
+        direction = gap / (np.vecdot(gap, gap)[:, None] + 1e-300)
+        t = direction @ z - np.vecdot(direction, centres[s, j])[:, None]  # 0 at μ_j, 1 at μ_k
+        first, middle, second = ((own & (abs(t - at) < 0.25)).sum(axis=1) for at in (0, 0.5, 1))
+        return np.asarray(middle - np.minimum(first, second) > np.sqrt(middle))  # beyond noise
+
+    return np.concatenate(map_blocks(one_block, len(triples), len(rows)))

@@ -20,11 +20,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gmm_core import em
-from gmm_core.checks import Array, as_rows, check_count
-from gmm_core.mixture import Mixture
+from gmm_core.checks import Array, as_rows, check_between, check_count
+from gmm_core.mixture import Mixture, check_start
 from gmm_core.moments import Moments
 from gmm_core.stopping import MAX_ITER, TOL, Stop, StoppingRule, collapsed_components
-from gmm_core.variants.common import check_between, check_start
 from gmm_core.variants.population import Landscape
 
 TEMPERATURE = 2.0

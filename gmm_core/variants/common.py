@@ -1,7 +1,6 @@
 """What several variants share."""
 
 from collections.abc import Iterable, Iterator
-from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,13 +36,3 @@ def moments_of(mixture: Mixture, n: float) -> Moments:
 def read_only(*arrays: NDArray[Any]) -> None:
     for array in arrays:
         array.setflags(write=False)
-
-
-def check_start(start: object) -> None:
-    if not isinstance(start, Mixture):
-        raise TypeError(f"start must be a Mixture, such as make_start(X, 3), not {start!r}")
-
-
-def check_between(name: str, value: object, low: float, high: float) -> None:
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")

@@ -15,12 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammainc, gammaln, xlogy
 
 from gmm_core import em
-from gmm_core.checks import Array, DataError, as_rows, check_count
+from gmm_core.checks import Array, DataError, as_rows, check_between, check_count
 from gmm_core.mixture import TINY
 from gmm_core.moments import Moments
 from gmm_core.points import Points
 from gmm_core.stopping import MAX_ITER, TOL, Stop, StoppingRule
-from gmm_core.variants.common import check_between, read_only, until_stopped
+from gmm_core.variants.common import read_only, until_stopped
 
 MAX_SHAPE = 10**6  # a standard deviation of a thousandth of the mean
 

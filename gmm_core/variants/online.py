@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmm_core import em
-from gmm_core.checks import Array, DataError, as_rows, check_choice, check_count
+from gmm_core.checks import Array, DataError, as_rows, check_between, check_choice, check_count
 from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.floor import variance_floor
 from gmm_core.mixture import Mixture
@@ -23,7 +23,7 @@ from gmm_core.moments import Moments
 from gmm_core.points import Points
 from gmm_core.selection import fit
 from gmm_core.starts import from_means
-from gmm_core.variants.common import check_between, moments_of
+from gmm_core.variants.common import moments_of
 
 # Early batches were shared out by a poor mixture, so even a steady stream must let them fade:
 # the point that came n-th of N counts (n / N) ** FADING.
