@@ -113,13 +113,16 @@ def choose_k(data: Data) -> int:
         )
 
 
-def choose_covariance(data: Data) -> str:
+def types_for(data: Data) -> tuple[str, ...]:
     """In one dimension the only choice is whether the variances are equal."""
+    return COVARIANCE_TYPES[:2] if data.dimension == 1 else COVARIANCE_TYPES
+
+
+def choose_covariance(data: Data) -> str:
     flat = data.dimension == 1
-    types = COVARIANCE_TYPES[:2] if flat else COVARIANCE_TYPES
     with controls.more():
         return controls.select(
-            Choice("covariance", "full", types, scope=EVERYWHERE),
+            Choice("covariance", "full", types_for(data), scope=EVERYWHERE),
             t("setup.variances" if flat else "setup.covariance"),
             lambda name: t(f"setup.variance.{name}" if flat else f"setup.type.{name}"),
         )

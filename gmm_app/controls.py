@@ -76,7 +76,7 @@ def select(
 
 def segments(setting: Choice[T], label: str, name: Callable[[T], str] = str, **widget: Any) -> T:
     names = {option: name(option) for option in setting.options}
-    widget = {"format_func": names.__getitem__, "required": True, **widget}
+    widget = {"format_func": names.__getitem__, "required": True, "wrap": True, **widget}
     st.segmented_control(label, names, **bound(setting), **widget)
     return setting.get()
 

@@ -1,6 +1,8 @@
 """The page's progress bar. Reporting to it is also where abandoned work stops.
 
 Streamlit ends a run that nobody waits for any more at its next call, by raising an exception.
+It is also where long work gives way to other visitors' short runs: threads share one interpreter,
+and side by side both would crawl.
 """
 
 import time
@@ -17,6 +19,10 @@ T = TypeVar("T")
 
 QUIET = 0.6  # seconds before the bar appears
 EVERY = 0.15
+SHORT = 0.35  # a run younger than this may well be a short one
+LONGEST_WAIT = 0.4  # at a time, so that long work ends even in a busy hall
+
+_running: set["_Bar"] = set()
 
 
 class _Bar:
@@ -25,7 +31,16 @@ class _Bar:
         self.began = self.updated = time.monotonic()
         self.shown = False
 
+    def give_way(self) -> None:
+        asked = now = time.monotonic()
+        while now - self.began > SHORT and now - asked < LONGEST_WAIT:
+            if all(now - bar.began > SHORT for bar in _running.copy()):
+                return
+            time.sleep(0.01)
+            now = time.monotonic()
+
     def report(self, done: float | None, text: str | None) -> None:
+        self.give_way()
         now = time.monotonic()
         if now - self.updated < EVERY:
             return
@@ -45,9 +60,11 @@ _bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
 def showing() -> Iterator[None]:
     bar = _Bar()
     token = _bar.set(bar)
+    _running.add(bar)
     try:
         yield
     finally:
+        _running.discard(bar)
         _bar.reset(token)
     if bar.shown:
         bar.slot.empty()

@@ -2,12 +2,12 @@
 
 from gmm_app import controls, gestures, shell
 from gmm_app.cache import cached, cached_by_language
-from gmm_app.choosers import MOST_COMPONENTS, choose_data
+from gmm_app.choosers import MOST_COMPONENTS, choose_data, types_for
 from gmm_app.datasets import Data
 from gmm_app.figures import geometry
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.choosing_k import curves, picture, verdict
-from gmm_app.lessons.models import search, type_name, types_for
+from gmm_app.lessons.models import search, type_name
 from gmm_app.lessons.views import choose_view
 from gmm_app.player import Show
 from gmm_app.player.component import Event, play

@@ -7,6 +7,7 @@ from gmm_app.choosers import LAST_SEED, choose_covariance, choose_data, choose_k
 from gmm_app.lessons.local_optima import annealing, evolution, scores, wall
 from gmm_app.lessons.local_optima.common import MOST_POINTS, Job
 from gmm_app.lessons.long_runs import at_most
+from gmm_app.lessons.models import without_outliers
 from gmm_app.lessons.views import choose_view
 from gmm_app.player.component import Event, play
 from gmm_app.settings import Choice, Number
@@ -36,7 +37,7 @@ def render() -> None:
         st.button(t("local_optima.another"), key="another", on_click=another)
     with controls.more():
         seed = controls.number(SEED, t("setup.start_seed"))
-    job = Job(at_most(data, MOST_POINTS), k, covariance_type, seed)
+    job = Job(at_most(without_outliers(data), MOST_POINTS), k, covariance_type, seed)
 
     if view == "wall":
         play(wall.show(job), {"click": anneal})

@@ -3,6 +3,7 @@
 from gmm_app import controls, shell
 from gmm_app.cache import cached
 from gmm_app.choosers import LAST_SEED, choose_covariance, choose_data, choose_k
+from gmm_app.lessons.models import without_outliers
 from gmm_app.lessons.streaming import streams
 from gmm_app.lessons.streaming.figures import Job, show
 from gmm_app.player.component import play
@@ -33,7 +34,7 @@ def render() -> None:
     with controls.more():
         size = controls.select(SIZE, t("streaming.size"))
     if name == "table":
-        stream = streams.from_table(choose_data("iris", points=2000), size)
+        stream = streams.from_table(without_outliers(choose_data("iris", points=2000)), size)
     else:
         with controls.more():
             stream = generated(name, size, controls.number(SEED, t("data.seed")))

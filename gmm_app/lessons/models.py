@@ -13,14 +13,8 @@ from gmm_app.diagnostics import messages
 from gmm_app.text import Message, t
 from gmm_app.visit import visit
 from gmm_core import Fit, Selection, select_steps
-from gmm_core.covariance import COVARIANCE_TYPES
 from gmm_core.diagnostics import diagnose
 from gmm_core.outliers import gross_outliers
-
-
-def types_for(data: Data) -> tuple[str, ...]:
-    """In one dimension the only choice is whether the variances are equal."""
-    return COVARIANCE_TYPES[:2] if data.dimension == 1 else COVARIANCE_TYPES
 
 
 def type_name(covariance_type: str, dimension: int) -> str:

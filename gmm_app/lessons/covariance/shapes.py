@@ -7,12 +7,13 @@ import numpy as np
 
 from gmm_app import gestures
 from gmm_app.cache import cached, cached_by_language
+from gmm_app.choosers import types_for
 from gmm_app.datasets import Data
 from gmm_app.figures import geometry, narration, panels
 from gmm_app.figures.markup import badge, heading, matrix
 from gmm_app.figures.numbers import fixed
 from gmm_app.figures.scene import Scene
-from gmm_app.lessons.models import before_painting, search, type_name, types_for
+from gmm_app.lessons.models import before_painting, search, type_name
 from gmm_app.player import Card, Frame, Panel, PerFrame, Show
 from gmm_app.runs import Run, Setup, run_em, thinning_notes, timeline
 from gmm_app.text import t
