@@ -16,6 +16,7 @@ from gmm_core.soundness import Mask, squared_distances
 
 NEIGHBOURS = 4.0  # standard deviations
 TOUCHING = 3.3  # standard deviations of the wider one
+TWINS = 1.5  # standard deviations
 MOSTLY = 2 / 3  # of a squared distance
 DIP = 0.1  # the least that counts, as a share of the lower side
 
@@ -48,6 +49,11 @@ def slices(mixture: Mixture, columns: Columns, covariance_type: str) -> Mask:
     pairs &= np.triu(np.minimum(squared, squared.mT) < TOUCHING**2) & ~found
     if len(suspects) > 1 and pairs.any():
         found[pairs] = _peaks_between(mixture.means, pairs, columns)
+    # Twins in a table of ratings alone are slices in the making, and EM is slow to part them.
+    ratings = sum(ties.coarse for ties in columns.ties.values())
+    if shared and ratings >= max(columns.informative, 2):
+        ratio = variances[..., 0] / variances[..., 0].mT
+        found |= np.triu((average < TWINS**2) & (np.maximum(ratio, 1 / ratio) < 2), 1)
     return np.asarray((found | found.mT).any(axis=-1))
 
 

@@ -295,6 +295,10 @@ class TestLargeData:
         assert select(X[:2000], FEW, ["full"]).best.k == 1
         assert select(X, FEW, ["full"]).best.k == 2
 
+    def test_many_ratings_from_one_bell_are_one_group(self):
+        X = np.random.default_rng(0).normal(3.5, 1.1, (20_000, 3)).round().clip(1, 5)
+        assert select(X, FEW).best.k == 1
+
     def test_wide_data_skips_hopeless_models(self):
         X, truth = groups(300, 80, 3, 0)
         result = select(X)
