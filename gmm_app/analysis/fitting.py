@@ -86,6 +86,7 @@ class Analysis:
             threshold_from=options.threshold_from,
             anomaly_share=options.anomaly_share,
             missing=self.table.reading.missing,
+            copies=fit.copies,
         )
 
     @cached_property
@@ -133,6 +134,8 @@ class Analysis:
             )
         if selection.sampled:
             notes.append(Message("analysis.note.sampled", sample=selection.sampled, rows=fit.n))
+        if fit.copies > 1:
+            notes.append(Message("analysis.note.copies", copies=fit.copies))
         if len(fit.outliers):
             numbers = some(self.table.row_numbers[self.rows[fit.outliers]])
             notes.append(Message("analysis.note.set_aside", count=len(numbers), rows=numbers))

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from gmm_core import Mixture
+from gmm_core.results import bic_penalty
 
 THRESHOLD_SOURCES = ("model", "data")
 
@@ -24,6 +23,7 @@ class Model:
     threshold_from: str  # one of THRESHOLD_SOURCES
     anomaly_share: float  # of the model's draws or the training rows, above the threshold
     missing: tuple[str, ...] = ()  # the codes that stood for a gap
+    copies: float = 1.0  # how many times the typical row was entered
 
     @property
     def k(self) -> int:
@@ -31,4 +31,4 @@ class Model:
 
     @property
     def bic(self) -> float:
-        return -2 * self.log_likelihood + self.parameters * float(np.log(self.rows))
+        return -2 * self.log_likelihood + bic_penalty(self.parameters, self.rows, self.copies)

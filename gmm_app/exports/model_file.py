@@ -45,12 +45,15 @@ FIELDS: dict[str, Callable[[Any], bool]] = {
     "threshold_from": lambda v: v in THRESHOLD_SOURCES,
     "anomaly_share": lambda v: _number(v) and 0 <= v <= 1,
     "missing": _texts,
+    "copies": lambda v: _number(v) and v >= 1,
 }
 
 
 def model_json(model: Model) -> bytes:
     content: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     content |= {name: getattr(model, name) for name in FIELDS}
+    if model.copies == 1:  # the usual case, which a missing key means
+        del content["copies"]
     content |= {name: getattr(model.mixture, name).tolist() for name in ARRAYS}
     lines = (f'  "{k}": {json.dumps(v, ensure_ascii=False)}' for k, v in content.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -68,6 +71,7 @@ def load_model(data: bytes | str) -> Model:
         raise Refusal("exports.refuse.damaged", key="version")
     if content["version"] > VERSION:
         raise Refusal("exports.refuse.newer", found=content["version"], known=VERSION)
+    content.setdefault("copies", 1.0)
     for name in (*FIELDS, *ARRAYS):
         if name not in content or not FIELDS.get(name, bool)(content[name]):
             raise Refusal("exports.refuse.damaged", key=name)

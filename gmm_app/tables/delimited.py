@@ -141,6 +141,8 @@ def _likeliest_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip() and not line.startswith(("# ", "//"))]
     trial = lines[:TRIAL_LINES] + lines[TRIAL_LINES:][-TRIAL_LINES // 4 :]
     text = "".join(trial)
+    if re.search(r",0\d", text) and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in trial):
+        return "none"  # 156,05 is one number: a second would not start with 0
     present = [name for name, mark in SEPARATORS.items() if mark in text or name in PRIORS]
     scores = {name: _score(trial, name) for name in present}
     best = max(scores, key=lambda name: scores[name][0])

@@ -49,7 +49,7 @@ class Header(NamedTuple):
     notes: list[Message]
 
 
-def find_header(grid: Grid, header_row: int | None, by_commas: bool) -> Header:
+def find_header(grid: Grid, header_row: int | None, separator: str | None) -> Header:
     skipped = 0
     if header_row is None:  # of the comments at the top, only the last could be a header
         comments = cell.matches(grid.columns[0][:AROUND_THE_DATA].combine_chunks(), COMMENT)
@@ -78,8 +78,11 @@ def find_header(grid: Grid, header_row: int | None, by_commas: bool) -> Header:
 
     at, notes = skipped + row, _skipped(grid, skipped + row)
     names, own_width = _names(head, row, int(grid.widths[at]), width, body)
+    if separator == "spaces" and own_width > grid.widths[skipped + body].max():
+        notes += _rejoin(names, own_width, width)
+        own_width = width
     if own_width < width and numeric[own_width:width].any():
-        if header_row is None and by_commas:
+        if header_row is None and separator == "comma":
             _check_no_number_is_split(head, body, own_width, width)
         notes.append(Message("tables.note.short_header", names=own_width, cells=width))
     start = at + 1
@@ -87,6 +90,14 @@ def find_header(grid: Grid, header_row: int | None, by_commas: bool) -> Header:
         notes.append(Message("tables.note.units_row", row=int(grid.numbers[start])))
         start += 1
     return Header(at, start, names, max(width, own_width), numeric, notes)
+
+
+def _rejoin(names: list[str], words: int, width: int) -> list[Message]:
+    """Mend, in place, names that were cut at their own spaces, as in `Height (cm) Weight (kg)`."""
+    joined = re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", " ".join(names[:words]))
+    fits = len(joined) == width
+    names[:] = joined + [""] * (len(names) - width) if fits else [""] * len(names)
+    return [] if fits else [Message("tables.note.long_header", words=words, cells=width)]
 
 
 def _check_no_number_is_split(head: Patch, body: np.ndarray, names: int, cells: int) -> None:

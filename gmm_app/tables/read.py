@@ -63,7 +63,7 @@ def _from_workbook(book: Workbook, overrides: Reading) -> Table:
 
 
 def _from_grid(grid: Grid, known: Reading, overrides: Reading) -> Table:
-    header = find_header(grid, known.header_row, known.separator == "comma")
+    header = find_header(grid, known.header_row, known.separator)
     remarks = body.remarks(grid, header)
     rows = header.start + np.flatnonzero(~remarks[header.start :])
     if not len(rows):

@@ -6,6 +6,7 @@ from scipy.stats import multivariate_normal
 from sklearn.decomposition import PCA
 
 from gmm_app.analysis import Options, analyse, analyse_steps, score_table
+from gmm_app.exports import load_model, model_json
 from gmm_app.tables import read_table
 from gmm_app.text import Refusal, speaking
 
@@ -112,3 +113,13 @@ def test_a_second_file_is_matched_by_name_and_keeps_the_threshold(blobs):
 def test_refusals(text, options, cause):
     with pytest.raises(Refusal, match=cause):
         analyse(read_table(text), Options(**options))
+
+
+def test_a_table_pasted_three_times_keeps_its_k_and_says_so():
+    X = np.random.default_rng(0).normal(size=(60, 2)) + 8 * (np.arange(60) % 2)[:, None]
+    table = read_table(pd.DataFrame(np.tile(X, (3, 1)), columns=["a", "b"]).to_csv(index=False))
+    analysis = analyse(table, Options(max_k=5))
+    assert (analysis.model.k, analysis.model.rows) == (2, 180)
+    assert load_model(model_json(analysis.model)).bic == pytest.approx(analysis.fit.bic)
+    with speaking("en"):
+        assert any("3.0 times" in str(note) for note in analysis.notes)

@@ -386,3 +386,22 @@ def test_one_long_text_in_many_cells_counts_as_unpacked(monkeypatch):
         for name, content in parts.items():
             new.writestr(name, content)
     assert "unpacks" in refusal(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Height (cm) Pay [per year]", ["Height (cm)", "Pay [per year]"]),
+        ('"body height" "net pay"', ["body height", "net pay"]),
+        ("body height net pay", ["column 1", "column 2"]),
+    ],
+)
+def test_spaces_in_a_header_never_put_a_name_above_the_wrong_column(header, names):
+    table = read_table(header + "\n" + lines("{} {}"))
+    assert [column.name for column in table.columns] == names
+    assert np.array_equal(table.matrix(names)[0], X)
+
+
+def test_a_bare_column_with_decimal_commas_is_known_by_a_leading_zero():
+    (column,) = read_table("156,80\n171,05\n163,25\n180,5\n").columns
+    assert column.values.tolist() == [156.8, 171.05, 163.25, 180.5]
