@@ -20,17 +20,18 @@ def spread(x: Array) -> Array:
     """Each column's width with the empty stretches left out: x (D, N) -> (D,).
 
     Near the standard deviation for one bell curve, but neither an outlier nor the distance
-    between clusters inflates it. A constant column has spread 1.
+    between clusters inflates it. A constant column has spread 1, or that of the narrowest other
+    column if this is less: a spherical component must not be able to undercut its floor.
     """
     sample = np.sort(x[:, :: 1 + x.shape[1] // SPREAD_SAMPLE], axis=1)
-    widths = np.ones(len(x))
+    widths = np.zeros(len(x))
     for d, gaps in enumerate(np.diff(sample, axis=1)):
         gaps = np.sort(gaps[gaps > 0])
         if len(gaps):
             widths[d] = gaps[(len(gaps) - 1) // 2] * len(gaps) / 2
         elif np.ptp(x[d]) > 0:
             widths[d] = np.ptp(x[d])
-    return widths
+    return np.where(widths > 0, widths, widths.min(where=widths > 0, initial=1.0))
 
 
 def variance_floor(

@@ -26,7 +26,7 @@ class Views:
     """
 
     def __init__(self, X: Array) -> None:
-        self.centre = X.mean(axis=0)
+        self.centre = np.where(np.ptp(X, axis=0) > 0, X.mean(axis=0), X[0])  # a constant, exactly
         centred = X - self.centre
         sd = np.where(np.ptp(X, axis=0) > 0, np.maximum(centred.std(axis=0), 1e-140), 0)
         Z = centred / np.where(sd > 0, sd, np.inf)

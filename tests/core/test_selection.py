@@ -309,3 +309,10 @@ def test_an_empty_component_in_extreme_units():
     X = np.random.default_rng(0).normal(size=(50, 2)) * [1e-115, 1e7]
     start = Mixture([0.5, 0.5], [[0, 0], [0, 1e10]], [np.diag([1e-230, 1e14])] * 2)
     assert list(em_steps(X, start, max_iter=2))[-1].collapsed == (1,)
+
+
+def test_a_constant_beside_tiny_columns():
+    X, _ = groups(115, 1, 2, 0)
+    best = select(np.c_[X * 1e-9, np.full(115, 7.0)], FEW).best
+    assert best.k == 2 and best.covariance_type != "spherical"
+    assert fit(np.c_[X * 1e-120, np.full(115, 1e60)], 2).mixture.weights.min() > 0.45
