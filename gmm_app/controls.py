@@ -24,7 +24,7 @@ class Row:
 
     @cached_property
     def main(self) -> DeltaGenerator:
-        return self.outer.container(horizontal=True, vertical_alignment="bottom", width="content")
+        return self.outer.container(horizontal=True, key="always-shown")
 
     @cached_property
     def more(self) -> DeltaGenerator:
