@@ -5,6 +5,7 @@ python -m benchmarks.pages [PAGE ...]
 A first picture is timed in a new browser profile, from the request to the plot being drawn.
 """
 
+import re
 import sys
 from collections.abc import Iterator
 from statistics import median
@@ -12,9 +13,11 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import chromium, print_table, serving, serving_baseline
-from gmm_app.course import PAGES
+from gmm_app.course import HOME, PAGES
 
-REPEATS = 5
+REPEATS = 3
+SIZED = ("em_1d", "em_2d", "responsibilities", "covariance", "choosing_k", "anomalies")
+SIZED += ("local_optima", "bayesian", "erlang")
 LARGE = "points=100000"
 BARE = ".js-plotly-plot .point"
 DRAWN = ".gmm-player[data-drawing]"
@@ -37,36 +40,35 @@ new MutationObserver(async (changes) => {
 """
 
 
-def change_a_setting(page: Page, turn: int) -> bool:
-    """To a value that the server has not seen: a seed if there is one, or else a first option."""
-    more = page.get_by_role("button", name="More", exact=False)
-    if more.count():
-        more.first.click()
-        page.get_by_test_id("stPopoverBody").wait_for()
-        page.wait_for_timeout(400)
-    if (seed := page.get_by_role("spinbutton", name="Seed")).count():
-        seed.first.fill(str(turn + 1))
-        seed.first.press("Enter")
-    elif (sliders := page.get_by_test_id("stSlider").get_by_role("slider")).count():
-        sliders.first.press("ArrowRight")
-    elif (menus := page.get_by_test_id("stSelectbox")).count():
-        page.keyboard.press("Escape")
-        menus.first.get_by_role("combobox").click()
-        others = page.get_by_role("option", selected=False)
-        others.nth(turn % others.count()).click()
+def change_a_setting(page: Page, name: str, turn: int) -> None:
+    """To a value that the server has not seen yet."""
+    if name == "mixtures":
+        page.get_by_role("slider", name="Mean").press(
+            ("ArrowLeft", "ArrowRight", "Home", "End")[turn % 4]
+        )
+    elif name == "failures":
+        page.locator(".st-key-controls [data-testid=stButtonGroup] button").nth(turn + 1).click()
+    elif name == "your_data":
+        page.get_by_role("combobox", name="Clusters K").click()
+        page.get_by_role("option").nth(turn + 4).click()
     else:
-        return False
-    return True
+        if name not in ("bare", "practice"):
+            page.get_by_role("button", name="More").click()
+            page.wait_for_timeout(500)
+        box = page.get_by_role("spinbutton", name=re.compile("Seed|Exercise")).first
+        box.fill(str(turn + 2))
+        box.press("Enter")
 
 
-def visit(browser: Browser, url: str, selector: str, turn: int) -> list[float]:
+def visit(browser: Browser, name: str, url: str, turn: int) -> list[float]:
+    """Milliseconds to the first picture, and to the next after a change."""
     with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
-        page.set_default_timeout(120_000)
-        page.add_init_script(STOPWATCH % selector)
+        page.add_init_script(STOPWATCH % (BARE if name == "bare" else DRAWN))
         page.goto(url, wait_until="commit")
         page.wait_for_function("window.drawings?.length")
         page.wait_for_timeout(800)
-        if change_a_setting(page, turn):
+        if name != HOME:
+            change_a_setting(page, name, turn)
             page.wait_for_function("drawings.length > 1")
         return list(page.evaluate("drawings"))
 
@@ -81,29 +83,25 @@ def seconds(ms: float | None) -> str:
 
 
 def rows(pages: list[str]) -> Iterator[list[str]]:
+    """Each visit is paired with one to the bare page, since a machine's speed drifts."""
     with serving() as app, serving_baseline("bare") as baseline, chromium() as browser:
-        visit(browser, baseline.url, BARE, 0)
-        visit(browser, app.url, DRAWN, 0)
-        bare = [visit(browser, baseline.url, BARE, turn) for turn in range(2 * REPEATS)]
-        unit = typical(bare, 0) or 0
-        yield ["bare page", "–", seconds(unit), "1.0×", seconds(typical(bare, 1)), "–", "–"]
-        for page in pages:
-            url = app.url + LINKS.get(page, page)
-            cold, *warm = (visit(browser, url, DRAWN, turn) for turn in range(1 + REPEATS))
-            first = typical(warm, 0) or 0
-            row = [
-                seconds(cold[0]),
-                seconds(first),
-                f"{first / unit:.1f}×",
-                seconds(typical(warm, 1)),
-            ]
-            large = [visit(browser, f"{url}?{LARGE}", DRAWN, 0)] if page in SIZED else []
-            yield [f"`{page}`", *row, seconds(typical(large, 0)), seconds(typical(large, 1))]
+        visit(browser, "bare", baseline.url, 0)
+        visit(browser, HOME, app.url, 0)
+        every_bare = []
+        for name in pages:
+            url = app.url + ("" if name == HOME else name)
+            cold, warm, bare = visit(browser, name, url, 0), [], []
+            for turn in range(1, 1 + REPEATS):
+                warm.append(visit(browser, name, url, turn))
+                bare.append(visit(browser, "bare", baseline.url, turn))
+            every_bare += bare
+            large = [visit(browser, name, f"{url}?{LARGE}", 0)] if name in SIZED else []
+            ratio = median(each[0] for each in warm) / median(each[0] for each in bare)
+            times = [typical(visits, i) for visits in (warm, large) for i in (0, 1)]
+            yield [f"`{name}`", seconds(cold[0]), *map(seconds, times), f"{ratio:.1f}×"]
+        yield ["Bare page", "–", *(seconds(typical(every_bare, i)) for i in (0, 1)), "–", "–", "1×"]
 
-
-LINKS = {"home": ""}
-SIZED = ("em_1d", "em_2d", "responsibilities", "covariance", "choosing_k", "anomalies")
 
 if __name__ == "__main__":
-    head = ["Page", "Server's first visitor", "First picture", "Against bare", "Changed setting"]
-    print_table([*head, "100,000 points: first", "changed"], rows(sys.argv[1:] or list(PAGES)))
+    head = ["Page", "Nothing cached", "First picture", "Changed setting", "100,000 points"]
+    print_table([*head, "Changed setting", "First picture ÷ bare"], rows(sys.argv[1:] or [*PAGES]))

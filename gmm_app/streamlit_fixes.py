@@ -1,5 +1,6 @@
-"""Three things that Streamlit does by default and has no setting for."""
+"""What a Streamlit server does by default, and has no setting for."""
 
+import gc
 import time
 from functools import cache
 
@@ -17,6 +18,9 @@ def apply() -> None:
 
     # Its web server writes an upload of over 1 MB to a temporary file. 0 means never.
     MultiPartParser.spool_max_size = 0
+
+    # A full garbage collection walks the whole cache while every visitor waits: make it rare.
+    gc.set_threshold(2000, 10, 100)
 
     # It drops a generated download once any two runs have ended: in a full hall, before the
     # browser has asked for it.

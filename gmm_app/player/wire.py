@@ -54,7 +54,10 @@ def encode(show: object, frames: int) -> bytes:
             return {"kind": type(value).__name__, **{n: plain(getattr(value, n)) for n in names}}
         return list(map(plain, value))
 
-    return prefixed(plain(show), bytes(body))
+    payload = prefixed(plain(show), bytes(body))
+    body.clear()  # the functions above refer to one another, so they outlive this call
+    seen.clear()
+    return payload
 
 
 def prefixed(description: dict[str, Any], body: bytes) -> bytes:

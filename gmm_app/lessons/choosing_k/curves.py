@@ -157,6 +157,12 @@ def criterion_panel(
     )
 
 
+def _penalty(fit: Fit) -> str:
+    """p ln N in numbers. Copied rows count once, and then so many times."""
+    once = f"{fit.parameters} × ln {round(fit.n / fit.copies)}"
+    return once if fit.copies == 1 else f"{fit.copies:.3g} × {once}"
+
+
 def split_panel(fits: Sequence[Fit]) -> Panel:
     """BIC as the misfit −2ℓ, with the penalty standing on top of it."""
     misfit = _sound(fits, [-2 * fit.log_likelihood for fit in fits])
@@ -169,7 +175,7 @@ def split_panel(fits: Sequence[Fit]) -> Panel:
         "base": [-2 * fit.log_likelihood for fit in sound],
         "y": [fit.penalty for fit in sound],
         "customdata": [_key(fit) for fit in sound],
-        "hovertext": [f"{fit.parameters} × ln {fit.n} = {fixed(fit.penalty, 1)}" for fit in sound],
+        "hovertext": [f"{_penalty(fit)} = {fixed(fit.penalty, 1)}" for fit in sound],
         "hoverinfo": "text",
         "width": 0.45,
         "marker": {"color": LOOKS["tied"][0], "opacity": 0.55},
@@ -185,8 +191,7 @@ def split_panel(fits: Sequence[Fit]) -> Panel:
         else t(
             "choosing_k.split.sum",
             misfit=fixed(-2 * fit.log_likelihood, 1),
-            p=fit.parameters,
-            n=fit.n,
+            penalty=_penalty(fit),
             bic=fixed(fit.bic, 1),
         )
         for fit in fits

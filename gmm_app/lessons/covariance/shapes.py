@@ -1,6 +1,6 @@
 """One run of EM for each covariance type, from the same means, stepping together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -69,6 +69,7 @@ class Contender:
         fit = search(self.data, (k,), types_for(self.data)).get(k, self.covariance_type)
         if fit is None or fit.degenerate or fit.n < self.data.n:  # other rows, so another scale
             return None
+        fit = replace(fit, copies=1.0)  # the textbook's BIC, like the runs'
         return fit if self._ends_badly or fit.bic < self.bic(-1) - NEAR_TIE else None
 
 

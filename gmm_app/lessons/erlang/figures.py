@@ -55,7 +55,8 @@ def leak(mixture: Mixture) -> float:
 
 
 def gaussian_fits(data: Data, ks: Sequence[int]) -> tuple[Fit, ...]:
-    return search_gaussians(data, tuple(ks), ("full",)).fits
+    """With the textbook's BIC, which an Erlang fit has too."""
+    return tuple(replace(f, copies=1.0) for f in search_gaussians(data, tuple(ks), ("full",)).fits)
 
 
 @cached

@@ -14,9 +14,16 @@ const ACTIONS = {
 // Clickers differ: some send the vertical arrows, and their "blank screen" button sends . or b.
 const WHILE_PRESENTING = { ArrowDown: "forward", ArrowUp: "back", ".": "toggle", b: "toggle", f: "formulas" };
 
-let tabbedTo = false;
-addEventListener("pointerdown", () => (tabbedTo = false), true);
-addEventListener("keydown", (event) => event.key === "Tab" && (tabbedTo = true), true);
+// Whether the focus got where it is without a click: by Tab, or through a screen reader.
+let [tabbedTo, pointedAt, focused] = [false, -Infinity, null];
+for (const type of ["pointerdown", "pointerup"]) addEventListener(type, (event) => ([tabbedTo, pointedAt] = [false, event.timeStamp]), true);
+addEventListener("keydown", (event) => event.key === "Tab" && (pointedAt = -Infinity), true);
+addEventListener("focusin", (event) => {
+  if (event.target !== focused) tabbedTo = event.timeStamp - pointedAt > 1000; // not on a return to the window
+  focused = event.target;
+}, true);
+
+export const reachedByKeyboard = () => tabbedTo;
 
 export function isTaken(event) {
   const { target, key } = event;

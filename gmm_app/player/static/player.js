@@ -2,7 +2,7 @@
 
 import { address, note } from "./address.js";
 import { calm, html, presenting, set } from "./dom.js";
-import { listenForKeys } from "./keys.js";
+import { listenForKeys, reachedByKeyboard } from "./keys.js";
 import { reserveText, roomForStage } from "./layout.js";
 import { look } from "./look.js";
 import { Card, Panel } from "./panel.js";
@@ -84,7 +84,7 @@ export class Player {
     const focused = this.controls.contains(document.activeElement) && document.activeElement.dataset.action;
     this.transport = transport(this);
     this.controls.replaceChildren(this.transport.node);
-    if (focused) this.controls.querySelector(`[data-action=${focused}]`)?.focus();
+    if (focused && reachedByKeyboard()) this.controls.querySelector(`[data-action=${focused}]`)?.focus();
     this.notes.textContent = show.notes.join(" ");
     if (!show.tools.includes("paint")) this.painting = false;
     await this.arrange(true);
