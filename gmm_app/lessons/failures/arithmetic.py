@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gmm_app import datasets
 from gmm_app.figures import cards, markup, panels, style
@@ -10,6 +11,7 @@ from gmm_app.figures.numbers import fixed, from_log, number
 from gmm_app.figures.scene import Scene
 from gmm_app.lessons.failures.story import Story, likelihood_curve, outcome
 from gmm_app.player import Card, Dots, Label, Line, Marker, Panel, PerFrame
+from gmm_app.player.show import Mark
 from gmm_app.runs import Run, Setup, run_em
 from gmm_app.text import t
 from gmm_core import Mixture
@@ -68,11 +70,11 @@ def naive_e_step(X: Array, mixture: Mixture) -> Array:
 
 def underflow(remedied: bool) -> Story:
     data = datasets.load("faithful")
-    start = Mixture([0.5, 0.5], [[2.5, 58], [4, 76]], [0.1 * np.eye(2)] * 2)
+    start = Mixture([0.5, 0.5], [[2.5, 58.0], [4.0, 76.0]], [0.1 * np.eye(2)] * 2)
     steps = run_em(Setup(data, start))
     scene = Scene(data)
     r = start.responsibilities(data.X) if remedied else naive_e_step(data.X, start)
-    lost = np.isnan(r).any(axis=1)
+    lost = np.isnan(r.sum(axis=1))
     row = int(start.log_density(data.X).argmin())
     ring = Dots(data.X[[row], 0], data.X[[row], 1], colour="@ink", symbol="ring", size=22)
     card = Card(_far_point(start, data.X[row], row, remedied))
@@ -108,7 +110,7 @@ def underflow(remedied: bool) -> Story:
     )
 
 
-def _wreck(scene: Scene, start: Mixture, r: Array, lost: Array) -> Panel:
+def _wreck(scene: Scene, start: Mixture, r: Array, lost: NDArray[np.bool_]) -> Panel:
     still = panels.mixture_panel(scene, PerFrame([start] * 3))
     shares = style.shares(r[~lost])
     curves = [
@@ -117,12 +119,11 @@ def _wreck(scene: Scene, start: Mixture, r: Array, lost: Array) -> Panel:
         if isinstance(mark, Line | Marker)
     ]
     (left, right), (low, high) = scene.limits
-    marks = [
-        Dots(*scene.X[~lost].T, shares=PerFrame([None, shares, shares]), size=8),
-        Dots(*scene.X[lost].T, size=8, count=PerFrame([None, 0, 0])),
-        Dots(
-            *scene.X[lost].T, colour="@alert", symbol="x", size=13, count=PerFrame([0, None, None])
-        ),
+    (x, y), (far_x, far_y) = scene.X[~lost].T, scene.X[lost].T
+    marks: list[Mark] = [
+        Dots(x, y, shares=PerFrame([None, shares, shares]), size=8),
+        Dots(far_x, far_y, size=8, count=PerFrame([None, 0, 0])),
+        Dots(far_x, far_y, colour="@alert", symbol="x", size=13, count=PerFrame([0, None, None])),
         Label(
             PerFrame([None, None, left + 0.03 * (right - left)]),
             low + 0.9 * (high - low),

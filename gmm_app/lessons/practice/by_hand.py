@@ -42,7 +42,7 @@ class Exercise:
         """How far honest rounding in the working can move each number of an answer."""
         if task == "e_step":
             return np.full_like(answer, 0.025)
-        return np.maximum([[0.011], [0.03], [0.04]], [[0], [0.01], [0.02]] * np.abs(answer))
+        return np.maximum(np.c_[[0.011, 0.03, 0.04]], np.c_[[0, 0.01, 0.02]] * np.abs(answer))
 
 
 def exercise(seed: int) -> Exercise:

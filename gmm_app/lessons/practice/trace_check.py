@@ -158,7 +158,8 @@ def _aligned(task: Assignment, trace: Trace) -> tuple[Trace, list[Message]]:
     notes, first, K = list(trace.notes), int(trace.iterations[0]), len(task.start.weights)
 
     def renumbered(shift: int, order: Sequence[int]) -> Trace:
-        values, rounding, rows = (a[:, order] for a in (trace.values, trace.rounding, trace.rows))
+        values, rounding = trace.values[:, order], trace.rounding[:, order]
+        rows = trace.rows[:, order]
         return Trace(trace.iterations + shift, values, rounding, trace.given, rows, trace.notes)
 
     shifts = {0: (0, 1), 1: (0, -1)}.get(first, (0,))
