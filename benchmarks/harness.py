@@ -43,11 +43,12 @@ def serving(
     command: Sequence[str] = APP,
     *,
     port_option: str = "--port",
+    port: int | None = None,
     base_path: str = "",
     quiet: bool = True,
     cwd: os.PathLike[str] | None = None,
 ) -> Iterator[Server]:
-    port = free_port()
+    port = port or free_port()
     url = f"http://127.0.0.1:{port}/{base_path}{'/' if base_path else ''}"
     options = [f"{port_option}={port}", *([f"--base-path={base_path}"] if base_path else [])]
     errors = subprocess.DEVNULL if quiet else None

@@ -105,3 +105,25 @@ main()
         # Playwright may have an event loop on this thread.
         change = ThreadPoolExecutor().submit(asyncio.run, upload(server.url)).result()
     assert change.file_uploader_state_value.uploaded_file_info and not log.exists()
+
+
+def test_a_page_comes_back_as_it_was_after_the_server_restarts(visit):
+    port = harness.free_port()
+    with harness.serving(port=port) as server:
+        page = visit("em_2d?data=faithful", site=server.url)
+        page.get_by_role("button", name="New start").click()
+        page.wait_for_url("**start_seed=1")
+        harness.settled(page)
+        for _ in range(4):
+            page.keyboard.press("ArrowRight")
+        page.wait_for_url("**step=4")
+        address, sentence = page.url, page.locator(".gmm-sentence").inner_text()
+    with harness.serving(port=port):
+        page.get_by_role("button", name="New start").click()  # the new server's first news
+        expect(page.locator(harness.PLAYER)).to_have_attribute(
+            "data-drawing", re.compile("[3-9]"), timeout=60_000
+        )
+        expect(page.locator(".gmm-sentence")).to_have_text(
+            sentence, use_inner_text=True, timeout=60_000
+        )
+        page.wait_for_url(address)

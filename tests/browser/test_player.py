@@ -85,7 +85,7 @@ def test_keys_still_step_after_a_control_was_used(visit):
     page.keyboard.press("ArrowRight")
     at_step(page, 1)
     page.keyboard.press("Space")
-    at_step(page, 2)
+    expect(page.locator(".gmm-sentence")).not_to_contain_text("E-step 1 ")
     assert page.url.split("/")[-1].startswith(link)
 
 

@@ -5,6 +5,7 @@ import { setPresenting } from "./presenter.js";
 
 let shown = null;
 
+const openAddress = () => void dispatchEvent(new PopStateEvent("popstate"));
 const toTop = () => document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
 
 // A link to a lesson is followed as Back and Forward are: in this session, which holds the data.
@@ -14,7 +15,7 @@ function follow(event) {
   event.preventDefault();
   toTop();
   history.pushState({}, "", href);
-  dispatchEvent(new PopStateEvent("popstate"));
+  openAddress();
 }
 
 addEventListener("click", follow, true);
@@ -22,8 +23,11 @@ addEventListener("popstate", () => note({ settings: null }));
 
 export default function ({ data }) {
   document.documentElement.lang = data.language;
-  if (data.visit !== shown?.visit && data.present) setPresenting(true);
-  if (shown && data.page !== shown.page) toTop();
+  const before = shown;
   shown = data;
+  // After a restart or a long sleep, the server was told only the link that opened this tab.
+  if (before && data.visit !== before.visit && data.page === before.page) return openAddress();
+  if (!before && data.present) setPresenting(true);
+  if (before && data.page !== before.page) toTop();
   note({ settings: data.query, page: data.page, linked: data.step });
 }
