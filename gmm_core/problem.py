@@ -22,6 +22,15 @@ PAUSE = 0.15  # seconds of work between pauses, as `Problem.cost` reckons them
 SOUND, DOUBTFUL, COLLAPSED = range(3)
 
 
+def finish(work: Work[Result]) -> Result:
+    """Run a job to its end, without pausing."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
 class Problem:
     def __init__(self, X: Array, points: Points, columns: Columns, covariance_type: str) -> None:
         self.X, self.points, self.columns = X, points, columns

@@ -14,6 +14,7 @@ from gmm_core import Mixture
 from gmm_core.checks import Array
 from gmm_core.mixture import LOG_2PI
 from gmm_core.outliers import gross_outliers
+from gmm_core.problem import finish
 
 FLATTEST = 1e-10  # of the largest variance: below this, a direction is rounding error
 
@@ -97,9 +98,5 @@ class Space:
 
 
 def _without_outliers(X: Array) -> Array:
-    work = gross_outliers(X)
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return np.delete(X, end.value, axis=0) if len(end.value) else X
+    rows = finish(gross_outliers(X))
+    return np.delete(X, rows, axis=0) if len(rows) else X

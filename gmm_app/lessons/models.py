@@ -15,6 +15,7 @@ from gmm_app.visit import visit
 from gmm_core import Fit, Selection, select_steps
 from gmm_core.diagnostics import diagnose
 from gmm_core.outliers import gross_outliers
+from gmm_core.problem import finish
 
 
 def type_name(covariance_type: str, dimension: int) -> str:
@@ -52,12 +53,7 @@ def without_outliers(data: Data) -> Data:
 
 @cached
 def _outliers(data: Data) -> NDArray[np.intp]:
-    work = gross_outliers(data.X)
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
+    return finish(gross_outliers(data.X))
 
 
 @cached
