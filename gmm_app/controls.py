@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gmm_app.settings import Choice, Flag, N, Number, Setting
 from gmm_app.text import language, t
@@ -45,6 +46,12 @@ def more() -> DeltaGenerator:
     return row.get().more
 
 
+def navigating() -> bool:
+    """Whether a link, Back or Forward began this run. The widgets then hold the old picture."""
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
 def bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict[str, Any]:
     """A widget's key and callback, which keep it equal to the setting."""
     key = f"{setting.name}-{language.get()}"
@@ -52,7 +59,7 @@ def bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict
     st.session_state[key] = setting.get()
 
     def changed() -> None:
-        if st.session_state[key] is not None:
+        if st.session_state[key] is not None and not navigating():
             setting.set(st.session_state[key])
             if then:
                 then()

@@ -5,6 +5,7 @@ checked by the same code as everything else, against the limits of the page that
 """
 
 import math
+import secrets
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Generic, TypeVar
@@ -19,6 +20,7 @@ Rows = tuple[tuple[float, ...], ...]
 
 EVERYWHERE = ""  # the scope of a setting that all pages share
 MOST_KEPT = 400
+MOST_PAST = 200
 LONGEST_IN_URL = 1500  # characters of one value; only painted points get there
 LAST_STEP = 1_000_000
 
@@ -44,9 +46,12 @@ class Setting(Generic[T]):
 
     def get(self) -> T:
         me = visit()
-        if me.link is not None and self.name not in me.read:
+        if me.link is not None and self.name not in me.taken:
+            me.taken.add(self.name)
             self._take_from(me.link)
-        text = me.read[self.name] = me.chosen.get(self.key)
+        elif self.key in me.returning:
+            self._return_to(me.returning.pop(self.key))
+        text = me.read[self.name] = me.picture[self.key] = me.chosen.get(self.key)
         try:
             return self.default if text is None else self.parse(text)
         except ValueError:  # chosen on a page with wider limits, and still good there
@@ -65,6 +70,13 @@ class Setting(Generic[T]):
                 _reject(self.name, link[self.name])
         if me.detour:
             me.set_aside[self.key] = own
+
+    def _return_to(self, text: str | None) -> None:
+        """As with a link followed inside the app, the old value holds on this page only."""
+        me = visit()
+        me.set_aside.setdefault(self.key, me.chosen.pop(self.key, None))
+        if text is not None:
+            me.chosen[self.key] = text
 
     def keep(self, value: T) -> None:
         """Remember a value, and leave the player where it is."""
@@ -172,9 +184,23 @@ def open_link(query: Mapping[str, str]) -> None:
     me.language = take(Choice("lang", "", list(LANGUAGES))) or me.language
     me.presenting = bool(take(Flag("present", False)))
     step = take(Number("step", 0, 0, LAST_STEP))
-    if link or step is not None:
+    me.link, me.taken, me.returning = None, set(), {}
+    # Back and Forward name the run, since its address may have left an upload out.
+    if (picture := me.past.get(link.pop("run", ""))) is not None:
+        me.returning = dict(picture)
+        me.restart(step=step)
+    elif link or step is not None:
         me.link, me.detour = link, bool(me.page)
         me.restart(step=step)
+
+
+def remember_run() -> str:
+    """A name by which the browser's history can ask for this run's settings again."""
+    me, name = visit(), secrets.token_hex(4)
+    me.past[name] = dict(me.picture)
+    if len(me.past) > MOST_PAST:
+        del me.past[next(iter(me.past))]
+    return name
 
 
 def end_detour() -> None:

@@ -2,14 +2,12 @@
 
 import importlib.util
 import logging
-import secrets
 import sys
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gmm_app import SITE, controls, course, lesson, progress, settings, streamlit_fixes
 from gmm_app.player.assets import STATIC, component
@@ -25,17 +23,19 @@ streamlit_fixes.apply()
 
 
 def run() -> None:
-    me, context = visit(), get_script_run_ctx()
+    me = visit()
     # The browser keeps the address up to date, so it is news only when a link was opened.
-    if not me.page or (context and context.is_history_navigation):
+    if not me.page or controls.navigating():
         settings.open_link(st.query_params.to_dict())
     language.set(me.language or _browser_language())
     page = _navigate()
     if page != me.page:
         settings.end_detour()
-        if me.link is None:
+        if me.taken:  # the visitor left before the link's own page had finished
+            me.link = None
+        if me.link is None and not me.returning:
             me.step, me.plays = None, False
-    me.page, me.read, me.left_out = page, {}, set()
+    me.page, me.read, me.picture, me.left_out = page, {}, {}, set()
 
     st.set_page_config(f"{course.title(page)} · GMM Lab", LOGO, "wide", "collapsed")
     st.logo(LOGO)
@@ -57,7 +57,7 @@ def run() -> None:
             _own_up()
     for notice in me.notices:
         notices.warning(escape.markdown(notice))
-    me.link, me.notices = None, []
+    me.link, me.returning, me.notices = None, {}, []
 
     with st.container(key="address"):
         _tell_browser()
@@ -104,7 +104,8 @@ def _script(page: str) -> ModuleType:
 
 def _language_switch() -> None:
     def switch() -> None:
-        visit().language = st.session_state["language"]
+        if not controls.navigating():
+            visit().language = st.session_state["language"]
 
     st.session_state["language"] = language.get()
     st.segmented_control(
@@ -130,6 +131,6 @@ def _tell_browser() -> None:
         "step": me.step,
         "pages": course.PAGES,
         "query": settings.query(),
-        "run": secrets.token_hex(4),  # so that the address is set after every run
+        "run": settings.remember_run(),  # always new, so the address is set after every run
     }
     component("page.js")(key="browser", data=data)

@@ -12,6 +12,8 @@ from gmm_app.text import Message
 if TYPE_CHECKING:
     from gmm_app.datasets import Data
 
+Picture = dict[tuple[str, Hashable], str | None]  # what a run of a page read, by name and scope
+
 
 @dataclass
 class Visit:
@@ -26,6 +28,9 @@ class Visit:
     link: dict[str, str] | None = None  # a link just opened, until the page has read it
     detour: bool = False  # it was followed inside the app, so its settings hold on its page only
     set_aside: dict[tuple[str, Hashable], str | None] = field(default_factory=dict)  # meanwhile
+    taken: set[str] = field(default_factory=set)  # from the link so far: each name only once
+    past: dict[str, Picture] = field(default_factory=dict)  # by run, for Back and Forward
+    returning: Picture = field(default_factory=dict)  # to one of those, until the page has read it
 
     # The player
     epoch: int = 0  # when it changes, the player starts again
@@ -35,6 +40,7 @@ class Visit:
 
     # Found out anew by each run of the page
     read: dict[str, str | None] = field(default_factory=dict)  # the settings that it used
+    picture: Picture = field(default_factory=dict)  # the same, with their scopes
     left_out: set[str] = field(default_factory=set)  # what its link cannot carry: share.toml
     notices: list[Message] = field(default_factory=list)
 

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+import streamlit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gmm_app import cache
+from gmm_app import cache, choosers
 from gmm_app.datasets import UPLOAD, Data
 from gmm_app.settings import Points
 
@@ -38,6 +39,14 @@ def test_a_bad_value_in_a_link_falls_back_with_a_notice(open_page, bad):
     (notice,) = page.warnings
     assert bad.partition("=")[0] in notice and len(notice) < 250 and "![" not in notice
     assert page.show.payload == default.show.payload
+
+
+def test_a_change_made_while_a_link_is_still_opening_is_kept(open_page, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(choosers, "_start", lambda *_: streamlit.stop())  # as a newer run does
+        page = open_page("em_2d?data=tilted&k=4")
+    assert page.visit.link
+    assert address(page.set("k", 2)) == "data=tilted&k=2"
 
 
 def test_choices_carry_to_the_next_page(open_page):

@@ -166,6 +166,17 @@ def test_the_data_carries_to_the_next_page_and_links_stay_in_the_tab(visit):
     assert len(page.context.pages) == 1
 
 
+def test_back_leaves_an_example_for_the_plain_page(visit):
+    page = visit("em_2d")
+    page.wait_for_function("history.state?.run")
+    page.get_by_role("link", name="on the cigars").click()
+    expect(page.locator(".gmm-notes")).to_contain_text("parallel")
+    page.go_back()
+    at_step(page, 0)
+    expect(page.get_by_role("combobox", name="Data")).to_have_value("Unequal sizes")
+    page.wait_for_url("**/em_2d")
+
+
 def test_presenter_mode_hides_all_but_the_player(visit):
     page = visit(FAITHFUL)
     size = "node => parseFloat(getComputedStyle(node).fontSize)"

@@ -26,7 +26,16 @@ def test_upload_read_the_result_and_download_the_rows(visit, cases):
     assert "?" not in page.url
 
     page.get_by_role("link", name="EM against K-means").click()
-    expect(page.locator(harness.PLAYER)).to_contain_text("your upload")
+    data = page.get_by_role("combobox", name="Data")
+    expect(data).to_have_value("Your upload")
+    harness.settled(page)
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**/em_2d?step=1")
+    page.get_by_role("link", name="on the cigars").click()
+    expect(page.locator(".gmm-notes")).to_contain_text("parallel")
+    page.go_back()  # to an address that cannot name the upload
+    expect(data).to_have_value("Your upload")
+    page.wait_for_url("**/em_2d?step=1")
     page.go_back()
     page.get_by_text("中文").click()
     expect(page.locator(".gmm-sentence")).to_contain_text("three-blobs.csv 的 300 行")

@@ -66,7 +66,7 @@ def _reset() -> None:
 def _previous(data: Data, mixture: Mixture) -> Mixture | None:
     """The guess before the last move."""
     fitted, before, last = st.session_state.get("guesses", (None, None, None))
-    if fitted != data or visit().link is not None:
+    if fitted != data or visit().link is not None or visit().returning:
         before = None
     elif last != mixture:
         before = last

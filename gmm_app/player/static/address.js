@@ -2,7 +2,7 @@
 
 import { presenting } from "./dom.js";
 
-const state = { settings: null, page: null, linked: null, step: null, stepOn: null };
+const state = { settings: null, run: null, page: null, linked: null, step: null, stepOn: null };
 let timer;
 
 /** A shared link leaves presenter mode out: it would hide the controls from students. */
@@ -18,7 +18,7 @@ export function note(changes) {
   const { pathname } = location;
   clearTimeout(timer); // browsers limit how often the address may change
   timer = setTimeout(() => {
-    if (state.settings !== null && pathname === location.pathname) history.replaceState(history.state, "", address());
+    if (state.settings !== null && pathname === location.pathname) history.replaceState({ run: state.run }, "", address());
   }, 80);
 }
 

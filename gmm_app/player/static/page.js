@@ -19,7 +19,15 @@ function follow(event) {
 }
 
 addEventListener("click", follow, true);
-addEventListener("popstate", () => note({ settings: null }));
+addEventListener("popstate", ({ state }) => {
+  note({ settings: null });
+  if (!state?.run) return;
+  // Back or Forward: ask again, for the run that this entry last showed.
+  const url = new URL(location);
+  url.searchParams.set("run", state.run);
+  history.replaceState(state, "", url);
+  openAddress();
+});
 
 export default function ({ data }) {
   document.documentElement.lang = data.language;
@@ -29,5 +37,5 @@ export default function ({ data }) {
   if (before && data.visit !== before.visit && data.page === before.page) return openAddress();
   if (!before && data.present) setPresenting(true);
   if (before && data.page !== before.page) toTop();
-  note({ settings: data.query, page: data.page, linked: data.step });
+  note({ settings: data.query, run: data.run, page: data.page, linked: data.step });
 }
