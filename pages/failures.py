@@ -43,7 +43,7 @@ def render() -> None:
         st.button(
             t("failures.undo") if remedied else t(f"failures.{case}.remedy"),
             key="remedy",
-            type="secondary" if remedied else "primary",
+            type="primary",  # a change of type would take the keyboard's focus away
             on_click=switch_remedy,
         )
     play(show(case, remedied))

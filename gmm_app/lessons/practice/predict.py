@@ -109,7 +109,8 @@ def render(seed: int) -> None:
             st.button(
                 t("practice.predict.choose", letter=letter),
                 key=f"guess-{letter}",
-                type="primary" if guess.get() == letter else "secondary",
+                # Not by `type`, since a change of that takes the keyboard's focus away.
+                icon=f":material/radio_button_{'' if guess.get() == letter else 'un'}checked:",
                 on_click=partial(guess.set, letter),
             )
     play(show(seed, guess.get()), {"click": click})

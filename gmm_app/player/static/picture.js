@@ -1,6 +1,6 @@
 // The frame on screen as a PNG or SVG file, for slides.
 
-import { html, svg } from "./dom.js";
+import { html, set, svg } from "./dom.js";
 
 const MARGIN = 12;
 const PNG_SCALE = 2;
@@ -20,18 +20,20 @@ function lettering(element, origin) {
   while (walker.nextNode()) {
     const node = walker.currentNode;
     const { color, fontSize, fontWeight } = getComputedStyle(node.parentElement);
-    let top = null;
+    let [top, left] = [null, 0];
     for (let i = 0; i < node.length; i++) {
       range.setStart(node, i);
       range.setEnd(node, i + 1);
       const box = range.getBoundingClientRect();
       if (!box.width) continue;
       if (top === null || box.top > top + box.height / 2) {
-        top = box.top;
+        ({ top, left } = box);
         const place = { x: box.left - origin.left, y: top - origin.top + 0.8 * box.height };
         lines.push(svg("text", { ...place, fill: color, "font-size": fontSize, "font-weight": fontWeight }));
       }
       lines.at(-1).textContent += node.data[i];
+      // A file cannot use the page's font, and a wider one would run off the edge.
+      if (node.data[i].trim()) set(lines.at(-1), { textLength: box.right - left, lengthAdjust: "spacingAndGlyphs" });
     }
   }
   return lines;

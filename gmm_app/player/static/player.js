@@ -86,7 +86,7 @@ export class Player {
     this.controls.replaceChildren(this.transport.node);
     if (focused && reachedByKeyboard()) this.controls.querySelector(`[data-action=${focused}]`)?.focus();
     this.notes.textContent = show.notes.join(" ");
-    if (!show.tools.includes("paint")) this.painting = false;
+    if (this.painting && !show.tools.includes("paint")) this.togglePainting();
     await this.arrange(true);
     const plays = context.plays || (show.autoplay && step === null);
     if (plays && !resumes && !calm() && show.frames.length > 1) this.play(!context.plays, FRAME_MS);
