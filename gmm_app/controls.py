@@ -59,8 +59,9 @@ def bound(setting: Setting[Any], then: Callable[[], None] | None = None) -> dict
     st.session_state[key] = setting.get()
 
     def changed() -> None:
-        if st.session_state[key] is not None and not navigating():
-            setting.set(st.session_state[key])
+        value = st.session_state[key]
+        if (value is not None or setting.default is None) and not navigating():
+            setting.set(value)
             if then:
                 then()
 

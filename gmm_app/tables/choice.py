@@ -55,6 +55,9 @@ def choose_columns(table: Table, label: str | None = None) -> Choice:
     reasons = {c.name: _reason(c) if c.kind == "number" else c.kind for c in table.columns}
     if {"cluster", "p_1", "anomaly_score"} <= set(reasons):  # a file that this app exported
         reasons |= {n: "result" for n in reasons if re.fullmatch(r"cluster|p_\d+|anomaly_score", n)}
+    first = next((c for c in table.columns if c.kind == "number"), None)
+    if first and not reasons[first.name] and _is_serial(first.values):
+        reasons[first.name] = "id"
     if len(reasons) == 1 and "constant" not in reasons.values():
         reasons = dict.fromkeys(reasons, "")  # whatever it looks like, it is what the user brought
     if label:
@@ -146,6 +149,29 @@ def _counts_rows(values: Array, whole: bool) -> bool:
         return True
     span = np.ptp(values) + 1
     return bool(span <= (1.5 * n if n >= 30 else n) and len(np.unique(values)) == n)
+
+
+def in_strict_order(values: Array) -> bool:
+    """Whether these are whole numbers that only rise, or only fall: an ID, or what is sorted by."""
+    values = values[~np.isnan(values)]
+    steps = np.diff(values)
+    ordered = len(values) >= 20 and ((steps > 0).all() or (steps < 0).all())
+    return bool(ordered and (values == np.round(values)).all())
+
+
+def _is_serial(values: Array) -> bool:
+    """In strict order and at a steady rate, as when a register is filtered.
+
+    A sorted measurement crowds about its typical values and thins out at the ends. With under 200
+    rows that does not show reliably.
+    """
+    values = values[~np.isnan(values)]
+    if (n := len(values)) < 200 or not in_strict_order(values):
+        return False
+    progress = (values - values[0]) / (values[-1] - values[0])
+    steps = np.diff(progress) * (n - 1)  # 1 on average
+    uniform = np.abs(progress - np.linspace(0, 1, n)).max() < 1.63 / np.sqrt(n)  # Kolmogorov, 1%
+    return bool(uniform and np.mean([steps[:4], steps[-4:]]) < 2)
 
 
 def _mostly_empty(columns: list[Column]) -> list[str]:

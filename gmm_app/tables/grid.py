@@ -27,6 +27,10 @@ class Grid:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def above(self, row: int) -> "Grid":
+        columns = [column[:row] for column in self.columns]
+        return Grid(columns, self.numbers[:row], self.widths[:row], self.typed)
+
     def cells(self, start: int, stop: int) -> np.ndarray:
         """These rows as strings without outer spaces, (rows, columns)."""
         return np.array(

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gmm_app.tables import body, numbers, options
+from gmm_app.tables import body, numbers, options, stacked
 from gmm_app.tables import cells as cell
+from gmm_app.tables.choice import in_strict_order
 from gmm_app.tables.delimited import read_text
 from gmm_app.tables.grid import Grid
 from gmm_app.tables.header import Header, find_header
@@ -47,7 +48,7 @@ def _from_workbook(book: Workbook, overrides: Reading) -> Table:
         try:
             tables.append(_from_grid(book.grid(name, overrides.decimal or "."), known, overrides))
         except Refusal as refusal:
-            if refusal.message.key.startswith("tables.refuse.too_"):
+            if refusal.message.key.startswith(("tables.refuse.too_", "tables.refuse.two_")):
                 raise  # a later, smaller sheet is no stand-in for it
             refusals.append(refusal)
         if tables and len(tables[-1]) >= ENOUGH_ROWS:
@@ -68,6 +69,10 @@ def _from_grid(grid: Grid, known: Reading, overrides: Reading) -> Table:
     rows = header.start + np.flatnonzero(~remarks[header.start :])
     if not len(rows):
         raise Refusal("tables.refuse.no_rows")
+    if second := stacked.next_header(grid, header, rows, chosen=known.header_row is not None):
+        upper = _from_grid(grid.above(second), known, overrides)
+        note = Message("tables.note.second_table", row=int(grid.numbers[second]))
+        return replace(upper, notes=(*upper.notes, note))
     rows, footer = np.split(rows, [len(rows) - body.footer_length(grid, header, rows)])
     if len(rows) > options.MAX_ROWS:
         raise Refusal("tables.refuse.too_long", limit=options.MAX_ROWS)
@@ -176,6 +181,8 @@ def _column(
         return Column(name, cells, "empty", no_values)
     if (code := _likely_code(values)) is not None:
         notes.append(Message("tables.note.likely_code", name=name, code=code))
+    if in_strict_order(values):
+        notes.append(Message("tables.note.in_order", name=name))
     values.setflags(write=False)
     return Column(name, cells, "number", values, tuple(notes))
 

@@ -261,3 +261,12 @@ def test_the_telling_pair_skips_a_column_that_repeats_the_best():
     means = [[0, 0, 0, 0], [0, 20, 20, 0], [0, 20, 20, 8]]
     pair = projections.telling_pair(Mixture([1 / 3] * 3, means, [np.eye(4)] * 3))
     assert pair == (1, 3)
+
+
+def test_the_lower_of_two_tables_can_be_chosen_however_far_down(mine):
+    upload(mine, csv(np.tile(X, (2, 1))) + b"\n\n" + csv(X[:, :2], "p,q"), "both.csv")
+    assert "to 163 for the lower" in mine.errors[0]
+    mine.set("new_header", 163).set("section", "file")
+    assert shelf(mine).loaded.last(work.read).table.names == ("p", "q")
+    mine.set("header", None)
+    assert mine.widget("header").value is None

@@ -84,3 +84,17 @@ def test_markup_in_names_stays_text_everywhere(visit, cases):
         page.get_by_text(section).click()
         has_names(f".gmm-listing:has-text('{title}')")
     expect(page.get_by_role("cell", name="=1+1")).to_be_visible()
+
+
+def test_a_typed_header_row_picks_one_of_two_tables(visit, cases):
+    content = (cases / "three-blobs.csv").read_bytes().rstrip()
+    content += b"\n\np,q\n" + b"".join(b"%d,%d\n" % (n * 37 % 101, n * 53 % 89) for n in range(60))
+    page = visit("your_data")
+    file = {"name": "both.csv", "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").first.set_input_files(file)
+    expect(page.get_by_role("alert")).to_contain_text("to 303 for the lower")
+    page.locator("summary").first.click()
+    header = page.get_by_role("spinbutton", name="Header row").first
+    header.fill("303")
+    header.press("Enter")
+    expect(page.locator(".gmm-sentence")).to_contain_text("60 rows of both.csv", timeout=60_000)

@@ -95,3 +95,25 @@ def test_labels_are_offered():
         "kind",
         "site",
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_filtered_register_is_an_id_under_any_name(seed, order):
+    serial = 40_000 + np.cumsum(np.random.default_rng(seed).geometric(0.1, 2 * N))
+    assert choice(Matrikel=serial[::order], a=[*a, *b]).left_out == {"Matrikel": "id"}
+    assert choice(Matrikel=serial).used == ("Matrikel",)
+
+
+def test_a_short_column_in_strict_order_is_called_ambiguous():
+    table = read_table("n,a\n" + "".join(f"{i * i},{a[i]}\n" for i in range(30)))
+    assert choose_columns(table).used == ("n", "a")
+    assert "If it is an ID" in str(table.column("n").notes[0])
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("means", [[0], [-2, 2], [-3, 0, 3]])
+def test_a_measurement_that_the_file_is_sorted_by_stays(seed, means):
+    rng = np.random.default_rng(seed)
+    price = np.sort(1e6 * (20 + rng.normal(rng.choice(means, 2 * N)))).astype(int)
+    assert choice(price=price, a=[*a, *b]).used == ("price", "a")

@@ -405,3 +405,59 @@ def test_spaces_in_a_header_never_put_a_name_above_the_wrong_column(header, name
 def test_a_bare_column_with_decimal_commas_is_known_by_a_leading_zero():
     (column,) = read_table("156,80\n171,05\n163,25\n180,5\n").columns
     assert column.values.tolist() == [156.8, 171.05, 163.25, 180.5]
+
+
+LONG = "x,y\n" + 5 * lines()  # its last row is 41
+
+
+@pytest.mark.parametrize(
+    ("below", "second", "names"),
+    [
+        ("\np,q\n" + 5 * lines(), 43, ("p", "q")),
+        ("\nSecond trial\np,q\ncm,kg\n" + 5 * lines(), 44, ("p", "q")),
+        ("\n\nrun,p,q\n" + 5 * lines("r{n},{},{}"), 44, ("run", "p", "q")),
+        ("y,x\n" + 5 * lines(), 42, ("y", "x")),
+        ("\nY,X\n" + lines(), 43, ("Y", "X")),
+    ],
+)
+def test_two_tables_are_never_mixed_and_either_can_be_chosen(below, second, names):
+    assert f"to 1 for the upper table, or to {second} for the lower" in refusal(LONG + below)
+    upper = read_table(LONG + below, Reading(header_row=1))
+    assert upper.names == ("x", "y") and f"starts at row {second}" in said(upper)
+    assert np.array_equal(upper.matrix(upper.names)[0], np.tile(X, (5, 1))) and len(upper) == 40
+    lower = read_table(LONG + below, Reading(header_row=second))
+    assert lower.names == names
+    assert np.array_equal(lower.matrix(lower.numeric)[0][:8], X)
+
+
+def test_two_tables_on_a_sheet_are_not_passed_over_for_a_later_sheet():
+    rows = [["x", "y"], *X.tolist(), [], ["p", "q"], *X.tolist()]
+    assert "two tables" in refusal(workbook(both=rows, other=rows[:9]))
+
+
+@pytest.mark.parametrize("summary", ["low,high\n1,2\n3,4\n", "Results\ngroup,mean\nA,1\nB,2\n"])
+def test_a_small_table_below_the_data_is_skipped(summary):
+    table = read_table(f"{LONG}\n{summary}")
+    assert len(table) == 40 and "Another table starts" in said(table)
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "\nx,y\n",
+        "\nX,Y\n",
+        "\nStation,North\nx,y\n",
+        "\nSecond day\n",
+        "absent,sick\n",
+        "\nabsent,absent\n",
+        "\nNA,?\n",
+    ],
+)
+def test_words_that_head_no_other_table_cost_no_rows(between):
+    table = read_table(LONG + between + 5 * lines())
+    assert np.array_equal(table.matrix(("x", "y"))[0], np.tile(X, (10, 1)))
+
+
+def test_a_double_spaced_file_is_one_table():
+    text = (LONG + "absent,sick\n" + 5 * lines()).replace("\n", "\n\n")
+    assert len(read_table(text).matrix(("x", "y"))[0]) == 80

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 AUTO = "auto"
 DECIMALS = {"point": ".", "comma": ","}
-LAST_HEADER_ROW = 100
+LAST_HEADER_ROW = 9_999_999
 LARGEST_K = 20
 LONGEST_CODES = 100  # characters
 SHARES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
@@ -34,6 +34,17 @@ class Codes(Setting[str]):
         if len(text) > LONGEST_CODES:
             raise ValueError(text)
         return text
+
+
+@dataclass(frozen=True)
+class HeaderRow(Setting[int | None]):
+    """None leaves it to the reader."""
+
+    def parse(self, text: str) -> int | None:
+        return Number(self.name, 0, 0, LAST_HEADER_ROW).parse(text) if text else None
+
+    def format(self, value: int | None) -> str:
+        return "" if value is None else str(value)
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,7 @@ class ReadingForm:
         self.sheet = optional(f"{prefix}sheet", range(1, len(self.sheets) + 1), scope)
         self.separator = optional(f"{prefix}separator", list(SEPARATORS), scope)
         self.decimal = optional(f"{prefix}decimal", list(DECIMALS), scope)
-        self.header = optional(f"{prefix}header", range(LAST_HEADER_ROW + 1), scope)
+        self.header = HeaderRow(f"{prefix}header", None, scope=scope)
         self.encoding = optional(f"{prefix}encoding", ENCODINGS, scope)
         self.missing = Codes(f"{prefix}missing", "", scope=scope)
 
@@ -93,16 +104,13 @@ class ReadingForm:
         return Reading(
             separator=given(self.separator),
             decimal=DECIMALS.get(self.decimal.get()),
-            header_row=given(self.header),
+            header_row=self.header.get(),
             encoding=given(self.encoding),
             missing=tuple(self.missing.get().split()) or missing,
             sheet=sheet and self.sheets[sheet - 1],
         )
 
     def draw(self) -> None:
-        def row(number: int) -> str:
-            return t("your_data.read.row", row=number) if number else t("your_data.read.no_header")
-
         with st.container(horizontal=True):
             if self.sheets:
                 _offer(self.sheet, "your_data.read.sheet", lambda n: self.sheets[n - 1], width=200)
@@ -112,7 +120,15 @@ class ReadingForm:
                 _offer(self.encoding, "your_data.read.encoding", width=170)
             marks = {name: t(f"your_data.read.{name}") for name in DECIMALS}
             _offer(self.decimal, "your_data.read.decimal", marks.__getitem__, width=170)
-            _offer(self.header, "your_data.read.header", row, width=170)
+            st.number_input(
+                t("your_data.read.header"),
+                0,
+                LAST_HEADER_ROW,
+                value=None,
+                placeholder=t("your_data.auto"),
+                width=250,
+                **controls.bound(self.header),
+            )
             st.text_input(
                 t("your_data.read.missing"),
                 max_chars=LONGEST_CODES,
