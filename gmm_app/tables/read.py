@@ -48,7 +48,8 @@ def _from_workbook(book: Workbook, overrides: Reading) -> Table:
         try:
             tables.append(_from_grid(book.grid(name, overrides.decimal or "."), known, overrides))
         except Refusal as refusal:
-            if refusal.message.key.startswith(("tables.refuse.too_", "tables.refuse.two_")):
+            key = refusal.message.key
+            if key.startswith("tables.refuse.too_") or key == "tables.refuse.two_tables":
                 raise  # a later, smaller sheet is no stand-in for it
             refusals.append(refusal)
         if tables and len(tables[-1]) >= ENOUGH_ROWS:
